@@ -1,0 +1,68 @@
+// Non-owning views of the caller's matrices and vectors.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+namespace Trigon::core {
+
+/// Where data lives, or where work runs.
+enum class Memory { host, device };
+
+/// The GPU and the stream that an object works on, for all its life.
+struct Placement {
+  void* stream = nullptr;  ///< A cudaStream_t. Null is the default stream.
+  int gpu = -1;            ///< A CUDA device number, or -1 for the current device.
+};
+
+/// The number of GPUs that this process can use. Throws DeviceError if a driver is present but fails.
+int gpuCount();
+
+/// Row offsets of 32 or 64 bits, signed or not.
+class Offsets {
+ public:
+  Offsets() = default;
+  template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
+  Offsets(const Integer* data) : data_(data), bytes_(sizeof(Integer)) {  // NOLINT(google-explicit-constructor)
+    static_assert(sizeof(Integer) == 4 || sizeof(Integer) == 8, "Row offsets have 32 or 64 bits");
+  }
+
+  const void* data() const { return data_; }
+  int bytesEach() const { return bytes_; }
+
+ private:
+  const void* data_ = nullptr;
+  int bytes_ = 4;
+};
+
+/// The pattern of a square matrix in compressed rows, counted from 0. Rows may be unsorted, and repeats are summed.
+struct PatternView {
+  int rows = 0;
+  std::int64_t entries = 0;
+  Offsets offsets;               ///< rows + 1 of them
+  const int* columns = nullptr;  ///< one for each entry
+  Memory memory = Memory::host;
+};
+
+/// A square sparse matrix. The values live in the same memory as the pattern.
+template <class Scalar>
+struct CsrView {
+  PatternView pattern;
+  const Scalar* values = nullptr;
+};
+
+/// Vectors stored as the columns of a column-major array.
+template <class Scalar>
+struct DenseView {
+  Scalar* data = nullptr;
+  int rows = 0;
+  int columns = 1;
+  std::int64_t stride = rows;  ///< from the start of one column to the start of the next
+  Memory memory = Memory::host;
+
+  DenseView<const Scalar> readOnly() const { return {data, rows, columns, stride, memory}; }
+};
+
+enum class Mode { plain, transpose, conjugateTranspose };
+
+}  // namespace Trigon::core

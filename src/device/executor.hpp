@@ -1,0 +1,71 @@
+// Where work runs: host threads, or one stream of one GPU.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <string>
+
+#include "Trigon/core/options.hpp"
+#include "Trigon/core/views.hpp"
+
+namespace Trigon::core {
+
+struct GpuProperties {
+  int multiprocessors = 0;
+  int computeCapability = 0;  ///< 90 for sm_90
+  int sharedBytesPerBlock = 0;
+};
+
+/// The row "Device" of every solver's option table.
+OptionSpec deviceOption();
+
+/// Allocates, copies and waits in one place of work. It must outlive the arrays that it allocated.
+class Executor {
+ public:
+  /// `device` is "auto", "cuda" or "host". A host executor still uses the stream to reach device views.
+  explicit Executor(const std::string& device, Placement placement = {});
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  ~Executor();
+
+  /// Host threads, for the steps that stay on the host wherever the rest runs.
+  static const Executor& host();
+
+  Memory memory() const { return memory_; }
+  bool onGpu() const { return memory_ == Memory::device; }
+  cudaStream_t stream() const { return stream_; }
+  int gpu() const { return gpu_; }
+  const GpuProperties& properties() const { return properties_; }
+
+  void* allocate(std::size_t bytes) const;
+  void release(void* data, std::size_t bytes) const noexcept;
+  /// Queued in stream order. A host source may be reused, and a host destination read, as soon as this returns.
+  void copy(void* to, Memory toMemory, const void* from, Memory fromMemory, std::size_t bytes) const;
+  void fillBytes(void* data, int byte, std::size_t bytes) const;
+  void synchronize() const;
+
+  /// The first call of an owner's destructor: waits for the GPU and lets go of the stream, which the application may
+  /// have destroyed by then.
+  void detach() noexcept;
+
+ private:
+  Memory memory_ = Memory::host;
+  cudaStream_t stream_ = nullptr;
+  int gpu_ = -1;
+  GpuProperties properties_;
+};
+
+/// Makes an executor's GPU the current one until the end of the scope. Every public entry point opens one.
+class GpuScope {
+ public:
+  explicit GpuScope(const Executor& executor);
+  GpuScope(const GpuScope&) = delete;
+  GpuScope& operator=(const GpuScope&) = delete;
+  ~GpuScope();
+
+ private:
+  int previous_ = -1;
+};
+
+}  // namespace Trigon::core

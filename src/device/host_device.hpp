@@ -1,0 +1,37 @@
+// What code that is compiled for both host and device needs.
+#pragma once
+
+#ifdef __CUDACC__
+#define TRIGON_HOST_DEVICE __host__ __device__ __forceinline__
+#define TRIGON_LAMBDA [=] __host__ __device__
+#else
+#define TRIGON_HOST_DEVICE inline
+#endif
+
+namespace Trigon::core {
+
+template <class Integer>
+TRIGON_HOST_DEVICE constexpr Integer ceilDiv(Integer a, int b) {
+  return (a + b - 1) / b;
+}
+
+template <class Integer>
+TRIGON_HOST_DEVICE constexpr Integer roundUp(Integer a, int b) {
+  return ceilDiv(a, b) * b;
+}
+
+/// The first index in [begin, end) of a sorted array whose value is not below `value`, or `end`.
+template <class Value, class Index>
+TRIGON_HOST_DEVICE Index lowerBound(const Value* sorted, Index begin, Index end, Value value) {
+  while (begin < end) {
+    const Index middle = begin + (end - begin) / 2;
+    if (sorted[middle] < value) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+}  // namespace Trigon::core

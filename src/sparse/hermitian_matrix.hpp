@@ -1,0 +1,32 @@
+// The caller's matrix in canonical form, and every check of it. All engines share this.
+#pragma once
+
+#include <cstdint>
+
+#include "sparse/input_pattern.hpp"
+
+namespace Trigon::core {
+
+template <class T>
+class HermitianMatrix {
+ public:
+  /// Throws InvalidArgument if the view is not well-formed compressed rows.
+  HermitianMatrix(const Executor& executor, const PatternView& view);
+
+  /// Copies the values of a matrix with the constructor's pattern. Throws unless they are finite and Hermitian to
+  /// rounding, with a positive diagonal. Waits for the device.
+  void load(const PatternView& view, const void* values);
+
+  const Pattern& pattern() const { return input_.pattern; }
+  /// One for each entry of pattern(), exactly Hermitian. The address never changes.
+  const T* values() const { return values_.data(); }
+  std::int64_t bytes() const;
+
+ private:
+  InputPattern input_;
+  Array<T> values_;
+  Array<T> staged_, summed_;
+  Array<std::uint64_t> verdict_;
+};
+
+}  // namespace Trigon::core

@@ -1,0 +1,25 @@
+// The one rule by which every engine judges its pivots.
+#pragma once
+
+#include <optional>
+
+#include "Trigon/core/errors.hpp"
+#include "device/scalar.hpp"
+#include "sparse/hermitian_matrix.hpp"
+
+namespace Trigon::core {
+
+/// A pivot is the square of L's diagonal entry. It is judged against A's diagonal entry in its row, so that the
+/// verdict does not depend on units. NaN fails.
+template <class Real>
+TRIGON_HOST_DEVICE bool acceptablePivot(Real pivot, Real diagonal) {
+  constexpr Real roundingNoise = 16 * epsilon<Real>;
+  return pivot > roundingNoise * diagonal && cuda::std::isfinite(pivot);
+}
+
+/// Why the first unacceptable pivot fails, or nothing. pivots[i] belongs to row order[i] of the matrix, or to row i if
+/// `order` is null. Both arrays are in the executor's memory. Waits for the device.
+template <class T>
+std::optional<Failure> findBadPivot(const HermitianMatrix<T>& matrix, const RealOf<T>* pivots, const int* order);
+
+}  // namespace Trigon::core
