@@ -8,5 +8,7 @@ set_target_properties(trigon_core PROPERTIES EXPORT_NAME core VERSION ${PROJECT_
 # The layers of the core, lowest first. Each adds its sources to trigon_core.
 add_subdirectory(device)
 add_subdirectory(sparse)
+add_subdirectory(ordering)
+add_subdirectory(symbolic)
 
 add_subdirectory(solver)

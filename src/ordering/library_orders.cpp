@@ -1,0 +1,86 @@
+#include "ordering/library_orders.hpp"
+
+#include <amd.h>
+#ifdef TRIGON_HAS_METIS
+#include <metis.h>
+#endif
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+#include <numeric>
+
+#include "Trigon/core/errors.hpp"
+
+namespace Trigon::core {
+
+std::vector<int> amdOrder(const Graph& graph) {
+  std::vector<int> order(graph.vertices());
+  std::iota(order.begin(), order.end(), 0);
+  if (graph.neighbors.empty()) return order;
+  const int status =
+      amd_order(graph.vertices(), graph.offsets.data(), graph.neighbors.data(), order.data(), nullptr, nullptr);
+  if (status < AMD_OK) throw OutOfMemory("the minimum degree ordering ran out of host memory");
+  return order;
+}
+
+#ifdef TRIGON_HAS_METIS
+
+namespace {
+
+/// METIS reseeds rand() and replaces two signal handlers. This lends it a generator, and puts everything back.
+class ProcessStateGuard {
+ public:
+  ProcessStateGuard() : applicationGenerator_(initstate(1, generator_.data(), generator_.size())) {
+    sigaction(SIGABRT, nullptr, &abortAction_);
+    sigaction(SIGTERM, nullptr, &terminateAction_);
+  }
+  ProcessStateGuard(const ProcessStateGuard&) = delete;
+  ProcessStateGuard& operator=(const ProcessStateGuard&) = delete;
+  ~ProcessStateGuard() {
+    sigaction(SIGABRT, &abortAction_, nullptr);
+    sigaction(SIGTERM, &terminateAction_, nullptr);
+    setstate(applicationGenerator_);
+  }
+
+ private:
+  alignas(int) std::array<char, 128> generator_{};
+  char* applicationGenerator_;
+  struct sigaction abortAction_ {};
+  struct sigaction terminateAction_ {};
+};
+
+}  // namespace
+
+bool hasMetis() { return true; }
+
+std::vector<int> metisOrder(const Graph& graph) {
+  idx_t vertices = graph.vertices();
+  std::vector<idx_t> order(vertices);
+  std::iota(order.begin(), order.end(), 0);
+  if (!graph.neighbors.empty()) {
+    std::vector<idx_t> offsets(graph.offsets.begin(), graph.offsets.end());
+    std::vector<idx_t> neighbors(graph.neighbors.begin(), graph.neighbors.end());
+    std::vector<idx_t> position(vertices);
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    const ProcessStateGuard guard;
+    const int status =
+        METIS_NodeND(&vertices, offsets.data(), neighbors.data(), nullptr, nullptr, order.data(), position.data());
+    if (status != METIS_OK) throw OutOfMemory("METIS ran out of host memory");
+  }
+  return {order.begin(), order.end()};
+}
+
+#else
+
+bool hasMetis() { return false; }
+
+std::vector<int> metisOrder(const Graph& /*graph*/) {
+  throw InvalidArgument("the Ordering \"metis\" is not available: Trigon was built without METIS");
+}
+
+#endif
+
+}  // namespace Trigon::core

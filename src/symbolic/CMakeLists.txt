@@ -1,0 +1,1 @@
+target_sources(trigon_core PRIVATE assembly_tree.cpp)
