@@ -12,3 +12,8 @@ add_subdirectory(ordering)
 add_subdirectory(symbolic)
 
 add_subdirectory(solver)
+
+if(TRIGON_BUILD_PROGRAMS OR TRIGON_BUILD_TESTS)
+  add_subdirectory(io)
+  add_subdirectory(gallery)
+endif()
