@@ -1,0 +1,97 @@
+// Trigon_CG: preconditioned conjugate gradients that keep the whole iteration on the device.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "Trigon/core/factorization.hpp"
+
+namespace Trigon::core {
+
+enum class CgStatus {
+  converged,       ///< the true residual meets the tolerance
+  iterationLimit,  ///< the iterations ran out first
+  stagnated,       ///< rounding keeps the true residual above the tolerance
+  indefinite       ///< a direction p with p^H A p <= 0 was met, so A is not positive definite
+};
+
+/// "converged", "reached the iteration limit", "stagnated" or "met an indefinite operator".
+const char* toString(CgStatus status);
+
+/// What the tolerance is relative to.
+enum class CgScaling { rightHandSide, initialResidual, none };
+
+struct CgProgress {
+  int column = 0;  ///< of the right-hand sides
+  int iterations = 0;
+  double residual = 0;  ///< the recurrence's estimate, scaled like the tolerance
+};
+
+struct CgControl {
+  double tolerance = 1e-8;  ///< on the 2-norm of b - A x
+  int maxIterations = 20000;
+  CgScaling scaling = CgScaling::rightHandSide;
+  /// Called between batches of iterations, at the same iterations on every rank. May be empty.
+  std::function<void(const CgProgress&)> progress;
+};
+
+struct CgResult {
+  CgStatus status = CgStatus::converged;
+  int iterations = 0;
+  double residual = 0;  ///< the 2-norm of b - A x for the x returned, scaled like the tolerance
+};
+
+/// Ties one rank's rows to the others'. Ghosts are the entries of x that this rank needs and others own.
+template <class Scalar>
+struct Halo {
+  int ghosts = 0;
+  std::vector<int> sentRows;  ///< the local rows whose values `exchange` is given, in that order; repeats are allowed
+  /// Sends sentRows.size() values and receives `ghosts` values, both in host memory. Collective.
+  std::function<void(const Scalar* sent, Scalar* received)> exchange;
+  /// Replaces `count` numbers in host memory by their sums over all ranks, with the same bits on each. Collective.
+  std::function<void(double* values, int count)> sum;
+};
+
+/// Solves A x = b for a Hermitian positive definite A. Views may be in host or device memory, wherever the work runs,
+/// and are not kept after a call. One object serves one thread at a time.
+///
+/// On several ranks each has the square block of its own rows and columns, which it preconditions by itself, and the
+/// coupling of its rows to the ghosts. Only solve() is collective, and ranks without rows take part in it.
+template <class Scalar>
+class ConjugateGradient {
+ public:
+  /// `preconditioner` is "Trigon_IC0", "cuSPARSE_IC0", "Jacobi" or "none". `options` are those of the IC0 engine;
+  /// the other two take only "Device".
+  explicit ConjugateGradient(std::string_view preconditioner = "Trigon_IC0", const Options& options = {},
+                             Placement placement = {});
+  ConjugateGradient(ConjugateGradient&& other) noexcept;
+  ConjugateGradient& operator=(ConjugateGradient&& other) noexcept;
+  ~ConjugateGradient();
+
+  /// Checks and copies the matrix and factors the preconditioner. The analysis is kept while the pattern stays the
+  /// same. Throws a MatrixError as Factorization::factor does.
+  void setMatrix(const CsrView<Scalar>& matrix);
+  /// One rank's part. `coupling` has the rows of `block`, and its columns count the ghosts from 0.
+  void setMatrix(const CsrView<Scalar>& block, const CsrView<Scalar>& coupling, Halo<Scalar> halo);
+
+  /// Improves the guess x, column by column, and gives a result for each. Not converging is no exception. Throws
+  /// NotFinite, on every rank and before x is changed, if b or x is not finite. Waits for the device.
+  std::vector<CgResult> solve(DenseView<const Scalar> b, DenseView<Scalar> x, const CgControl& control = {});
+
+  /// Of the preconditioner: `solver` is its name.
+  const Statistics& statistics() const;
+  /// One line: the method, its preconditioner and where it runs.
+  std::string describe() const;
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+/// The names that ConjugateGradient accepts, with their options.
+const std::vector<SolverInfo>& cgPreconditioners();
+
+}  // namespace Trigon::core
