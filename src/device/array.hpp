@@ -50,11 +50,7 @@ class Array {
   }
 
   /// Waits for the device, as does toVector().
-  T read(std::size_t index) const {
-    T value;
-    executor_->copy(&value, Memory::host, data_ + index, executor_->memory(), sizeof(T));
-    return value;
-  }
+  T read(std::size_t index) const { return executor_->read(data_ + index); }
 
   std::vector<T> toVector() const {
     std::vector<T> result(size_);

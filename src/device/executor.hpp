@@ -27,7 +27,6 @@ class Executor {
   explicit Executor(const std::string& device, Placement placement = {});
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
-  ~Executor();
 
   /// Host threads, for the steps that stay on the host wherever the rest runs.
   static const Executor& host();
@@ -44,6 +43,14 @@ class Executor {
   void copy(void* to, Memory toMemory, const void* from, Memory fromMemory, std::size_t bytes) const;
   void fillBytes(void* data, int byte, std::size_t bytes) const;
   void synchronize() const;
+
+  /// One value from this executor's memory. Waits for the device.
+  template <class T>
+  T read(const T* address) const {
+    T value;
+    copy(&value, Memory::host, address, memory_, sizeof(T));
+    return value;
+  }
 
   /// The first call of an owner's destructor: waits for the GPU and lets go of the stream, which the application may
   /// have destroyed by then.

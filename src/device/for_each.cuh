@@ -10,6 +10,9 @@
 
 namespace Trigon::core {
 
+/// Shorter host loops do not pay for waking the threads.
+inline constexpr int hostGrain = 2048;
+
 template <class Index, class Body>
 __global__ void forEachKernel(Index count, Body body) {
   const std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
@@ -20,7 +23,6 @@ __global__ void forEachKernel(Index count, Body body) {
 template <class Index, class Body>
 void forEach(const Executor& executor, Index count, const Body& body) {
   constexpr int blockThreads = 256;
-  constexpr int hostGrain = 2048;  // shorter loops do not pay for waking the threads
   if (count <= 0) return;
   if (executor.onGpu()) {
     const auto blocks = static_cast<unsigned>(ceilDiv<std::int64_t>(count, blockThreads));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "sparse/first_fault.hpp"
 #include "sparse/input_pattern.hpp"
 
 namespace Trigon::core {
@@ -21,12 +22,16 @@ class HermitianMatrix {
   /// One for each entry of pattern(), exactly Hermitian. The address never changes.
   const T* values() const { return values_.data(); }
   std::int64_t bytes() const;
+  /// For checks that engines make, so that they need not allocate.
+  FirstFault& fault() const { return fault_; }
 
  private:
   InputPattern input_;
   Array<T> values_;
   Array<T> staged_, summed_;
-  Array<std::uint64_t> verdict_;
+  Array<char> stagedOffsets_;
+  Array<int> stagedColumns_;
+  mutable FirstFault fault_;
 };
 
 }  // namespace Trigon::core

@@ -9,12 +9,15 @@
 
 namespace Trigon::core {
 
+/// A pivot this small, relative to its row's diagonal entry, has no correct digit left.
+template <class T>
+inline constexpr RealOf<T> pivotNoise = 16 * epsilon<T>;
+
 /// A pivot is the square of L's diagonal entry. It is judged against A's diagonal entry in its row, so that the
 /// verdict does not depend on units. NaN fails.
 template <class Real>
 TRIGON_HOST_DEVICE bool acceptablePivot(Real pivot, Real diagonal) {
-  constexpr Real roundingNoise = 16 * epsilon<Real>;
-  return pivot > roundingNoise * diagonal && cuda::std::isfinite(pivot);
+  return pivot > pivotNoise<Real> * diagonal && cuda::std::isfinite(pivot);
 }
 
 /// Why the first unacceptable pivot fails, or nothing. pivots[i] belongs to row order[i] of the matrix, or to row i if

@@ -67,7 +67,7 @@ class Factorization {
   std::unique_ptr<Implementation> implementation_;
 };
 
-/// Bytes of matrix and vector data that this process has moved between host and GPU through Trigon.
+/// The bytes that Trigon has moved between host and GPU in this process.
 std::int64_t bytesStaged();
 
 }  // namespace Trigon::core

@@ -1,0 +1,83 @@
+#include "device/gpu_resources.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <map>
+
+#include "device/cuda_check.hpp"
+
+namespace Trigon::core {
+
+void copyOnHost(void* to, const void* from, std::size_t bytes) {
+  constexpr std::size_t piece = std::size_t{128} << 10;
+#pragma omp parallel for schedule(static) if (bytes > 2 * piece)
+  for (std::size_t at = 0; at < bytes; at += piece) {
+    std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, std::min(piece, bytes - at));
+  }
+}
+
+GpuResources& GpuResources::current() {
+  static std::mutex mutex;
+  static auto& all = *new std::map<int, GpuResources*>;
+  int gpu = 0;
+  check(cudaGetDevice(&gpu), "asking for the current device");
+  const std::lock_guard lock(mutex);
+  GpuResources*& resources = all[gpu];
+  if (resources == nullptr) resources = new GpuResources(gpu);
+  return *resources;
+}
+
+GpuResources::GpuResources(int gpu) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, gpu};
+  check(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool");
+  // Idle memory up to this size stays in the pool, so that an analysis does not map its temporaries again and again.
+  std::uint64_t idleBytes = std::uint64_t{256} << 20;
+  check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &idleBytes), "setting up a memory pool");
+  for (cudaEvent_t& event : released_) {
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+  }
+  check(cudaMallocHost(reinterpret_cast<void**>(&ring_), slots * slotBytes), "pinning host memory");
+}
+
+char* GpuResources::acquire(std::size_t slot) {
+  check(cudaEventSynchronize(released_[slot % slots]), "waiting for a copy");
+  return ring_ + slot % slots * slotBytes;
+}
+
+void GpuResources::upload(void* device, const void* host, std::size_t bytes, cudaStream_t stream) {
+  const std::lock_guard lock(ringMutex_);
+  for (std::size_t at = 0; at < bytes; at += slotBytes, ++nextSlot_) {
+    const std::size_t count = std::min(slotBytes, bytes - at);
+    char* buffer = acquire(nextSlot_);
+    copyOnHost(buffer, static_cast<const char*>(host) + at, count);
+    check(cudaMemcpyAsync(static_cast<char*>(device) + at, buffer, count, cudaMemcpyHostToDevice, stream), "uploading");
+    check(cudaEventRecord(released_[nextSlot_ % slots], stream), "uploading");
+  }
+}
+
+void GpuResources::download(void* host, const void* device, std::size_t bytes, cudaStream_t stream) {
+  // A status word is read after long kernels. Holding the ring through that wait would stall other threads.
+  constexpr std::size_t directBytes = 4096;
+  if (bytes <= directBytes) {
+    check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream), "downloading");
+    check(cudaStreamSynchronize(stream), "downloading");
+    return;
+  }
+  const std::lock_guard lock(ringMutex_);
+  std::size_t requested = 0;
+  for (std::size_t at = 0; at < bytes; at += slotBytes) {
+    for (; requested < std::min(bytes, at + slots * slotBytes); requested += slotBytes) {
+      const std::size_t slot = requested / slotBytes;
+      check(cudaMemcpyAsync(acquire(slot), static_cast<const char*>(device) + requested,
+                            std::min(slotBytes, bytes - requested), cudaMemcpyDeviceToHost, stream),
+            "downloading");
+      check(cudaEventRecord(released_[slot % slots], stream), "downloading");
+    }
+    copyOnHost(static_cast<char*>(host) + at, acquire(at / slotBytes), std::min(slotBytes, bytes - at));
+  }
+}
+
+}  // namespace Trigon::core

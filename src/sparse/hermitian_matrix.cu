@@ -1,0 +1,159 @@
+#include <sstream>
+
+#include "Trigon/core/errors.hpp"
+#include "device/for_each.cuh"
+#include "device/scalar.hpp"
+#include "device/staging.hpp"
+#include "sparse/hermitian_matrix.hpp"
+
+namespace Trigon::core {
+namespace {
+
+// In the order in which they are reported, since each can cause the ones after it.
+enum ValueFault { offsetChanged, columnChanged, notFinite, notHermitian, diagonalNotPositive };
+
+// How far a(i,j) and conj(a(j,i)) may differ, relative to sqrt(a(i,i) a(j,j)). In double this admits the rounding of
+// assembly, of Galerkin products and of files with 14 digits. Float has less room below its backward error bound.
+template <class T>
+constexpr RealOf<T> asymmetryTolerance = (sizeof(RealOf<T>) == 4 ? 64 : 1024) * epsilon<T>;
+
+/// Compares the caller's pattern with the one analyzed, and checks and stores the values: one pass over the matrix.
+template <class T>
+struct Load {
+  int rows, givenEntries, entries;
+  OffsetReader newOffsets;
+  const int* newColumns;
+  const int* oldOffsets;
+  const int* oldColumns;
+  const int* columns;
+  const int* mirror;
+  const int* diagonal;
+  const T* input;
+  T* values;
+  FirstFault::Reporter report;
+
+  TRIGON_HOST_DEVICE void operator()(int k) const {
+    if (k <= rows && newOffsets[k] != oldOffsets[k]) report(offsetChanged, k == 0 ? 0 : k - 1);
+    if (k < givenEntries && newColumns[k] != oldColumns[k]) report(columnChanged, k);
+    if (k >= entries) return;
+    const int image = mirror[k];
+    T value = input[k];
+    const T other = conjugate(input[image]);
+    if (!isFinite(value)) report(notFinite, k);
+    if (value != other) {
+      if (magnitude(value - other) > asymmetryTolerance<T> * scale(k) * scale(image)) report(notHermitian, k);
+      value = value * RealOf<T>(0.5) + other * RealOf<T>(0.5);
+    }
+    if (image == k && !(realPart(value) > 0)) report(diagonalNotPositive, k);
+    values[k] = value;
+  }
+
+  TRIGON_HOST_DEVICE RealOf<T> scale(int k) const { return cuda::std::sqrt(magnitude(input[diagonal[columns[k]]])); }
+};
+
+template <class T>
+void sumSources(const InputPattern& input, const T* given, T* sums) {
+  const int* start = input.sourceStart.data();
+  const int* sources = input.sources.data();
+  forEach(
+      *input.pattern.executor, input.pattern.entries(), TRIGON_LAMBDA(int k) {
+        T sum(0);
+        for (int s = start[k]; s < start[k + 1]; ++s) {
+          if (sources[s] >= 0) sum += given[sources[s]];
+        }
+        sums[k] = sum;
+      });
+}
+
+template <class T>
+std::string valueText(const Executor& executor, const T* address) {
+  const T value = executor.read(address);
+  std::ostringstream text;
+  text.precision(cuda::std::numeric_limits<RealOf<T>>::digits10);
+  text << realPart(value);
+  if (isComplex<T>) text << std::showpos << imaginaryPart(value) << 'i';
+  return text.str();
+}
+
+[[noreturn]] void refuseNewPattern(const std::string& difference, int row = -1) {
+  Failure{Failure::Kind::patternChanged,
+          "The matrix's pattern differs from the one analyzed: " + difference + ". Analyze it again.", row}
+      .raise();
+}
+
+template <class T>
+[[noreturn]] void refuse(const InputPattern& input, const T* values, FirstFault::Fault fault) {
+  const Pattern& pattern = input.pattern;
+  const int k = fault.position;
+  if (fault.kind == offsetChanged) refuseNewPattern("row {row} has another length", k);
+  if (fault.kind == columnChanged) {
+    refuseNewPattern("row {row} has other columns", rowOf(input.offsets().toVector().data(), pattern.rows, k));
+  }
+  const int image = pattern.mirror.read(k);
+  const std::string entry = "entry ({row}, {column}) is " + valueText(*pattern.executor, values + k);
+  Failure failure{Failure::Kind::notFinite, "The matrix is not finite: " + entry + ".", pattern.columns.read(image),
+                  pattern.columns.read(k)};
+  if (fault.kind == notHermitian) {
+    failure.kind = Failure::Kind::notHermitian;
+    failure.text =
+        std::string("The matrix is not ") + (isComplex<T> ? "Hermitian: " : "symmetric: ") + entry +
+        (image == k ? ", which is not real."
+                    : ", but entry ({column}, {row}) is " + valueText(*pattern.executor, values + image) + ".");
+  } else if (fault.kind == diagonalNotPositive) {
+    failure.kind = Failure::Kind::notPositiveDefinite;
+    failure.text = "The matrix is not positive definite: the diagonal entry of row {row} is " +
+                   valueText(*pattern.executor, values + k) + ".";
+  }
+  failure.raise();
+}
+
+}  // namespace
+
+template <class T>
+HermitianMatrix<T>::HermitianMatrix(const Executor& executor, const PatternView& view)
+    : input_(readPattern(executor, view)), values_(executor, input_.pattern.entries()), fault_(executor) {}
+
+template <class T>
+void HermitianMatrix<T>::load(const PatternView& view, const void* values) {
+  const Pattern& pattern = input_.pattern;
+  const Executor& executor = *pattern.executor;
+  const int given = static_cast<int>(input_.columns().size());
+  checkSizes(view);
+  if (view.rows != pattern.rows || view.entries != given) {
+    refuseNewPattern("it has " + std::to_string(view.rows) + " rows and " + std::to_string(view.entries) +
+                     " entries, in place of " + std::to_string(pattern.rows) + " and " + std::to_string(given));
+  }
+  if (given > 0 && values == nullptr) throw InvalidArgument("The matrix's values are null.");
+  if (pattern.rows == 0) return;
+
+  const T* input = stageIn(executor, values, given, view.memory, staged_);
+  if (!input_.canonical()) {
+    sumSources(input_, input, summed_.reserve(executor, pattern.entries()));
+    input = summed_.data();
+  }
+  const Load<T> load{pattern.rows,
+                     given,
+                     pattern.entries(),
+                     stageOffsets(executor, view, stagedOffsets_),
+                     stageIn(executor, view.columns, given, view.memory, stagedColumns_),
+                     input_.offsets().data(),
+                     input_.columns().data(),
+                     pattern.columns.data(),
+                     pattern.mirror.data(),
+                     pattern.diagonal.data(),
+                     input,
+                     values_.data(),
+                     fault_.reporter()};
+  forEach(executor, std::max({pattern.rows + 1, given, pattern.entries()}), load);
+  if (const auto fault = fault_.take()) refuse(input_, input, *fault);
+}
+
+template <class T>
+std::int64_t HermitianMatrix<T>::bytes() const {
+  return input_.bytes() + static_cast<std::int64_t>(values_.bytes()) * (input_.canonical() ? 1 : 2);
+}
+
+#define INSTANTIATE(T) template class HermitianMatrix<T>;
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::core

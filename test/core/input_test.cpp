@@ -1,0 +1,143 @@
+// What every engine accepts and refuses.
+#include "support.hpp"
+
+namespace Trigon::test {
+namespace {
+
+template <class C>
+class Input : public OnDevice<C> {};
+TYPED_TEST_SUITE(Input, AllCases, CaseNames);
+
+/// The error that factoring throws, after which a solve must be refused.
+template <class Expected, class Scalar>
+Failure refusal(Factorization<Scalar>& solver, const Matrix<Scalar>& a) {
+  try {
+    solver.factor(a.view());
+  } catch (const Expected& error) {
+    EXPECT_FALSE(solver.factored());
+    EXPECT_THROW(solveError(solver, a), InvalidState);
+    return error.failure();
+  }
+  ADD_FAILURE() << "the matrix was accepted";
+  return {};
+}
+
+Entries changed(Entries entries, int row, int column, Exact value) {
+  entries[{row, column}] = value;
+  return entries;
+}
+
+TYPED_TEST(Input, NamesTheRowOfBadValuesAndRecovers) {
+  using Scalar = typename TypeParam::Scalar;
+  using M = Matrix<Scalar>;
+  const Entries good = tridiagonal(9);
+  this->forEachEngine([&](auto& solver) {
+    const Failure asymmetry = refusal<NotHermitian>(solver, M(9, changed(good, 5, 4, 2)));
+    EXPECT_EQ(std::pair(asymmetry.row, asymmetry.column), (std::pair<std::int64_t, std::int64_t>(4, 5)));
+    EXPECT_EQ(refusal<NotFinite>(solver, M(9, changed(good, 8, 8, NAN))).row, 8);
+    EXPECT_EQ(refusal<NotFinite>(solver, M(9, changed(good, 2, 1, INFINITY))).row, 2);
+    EXPECT_EQ(refusal<NotPositiveDefinite>(solver, M(9, changed(good, 6, 6, -1))).row, 6);
+    if (isComplex<Scalar>) {
+      EXPECT_EQ(refusal<NotHermitian>(solver, M(9, changed(good, 3, 3, {4, 1}))).row, 3);
+    }
+    const M a(9, good);
+    solver.factor(a.view());
+    EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+  });
+}
+
+TYPED_TEST(Input, NamesAMissingDiagonal) {
+  using Scalar = typename TypeParam::Scalar;
+  Entries entries = tridiagonal(5);
+  entries.erase({2, 2});
+  this->forEachEngine(
+      [&](auto& solver) { EXPECT_EQ(refusal<NotPositiveDefinite>(solver, Matrix<Scalar>(5, entries)).row, 2); });
+}
+
+TYPED_TEST(Input, AcceptsRoundingNoiseAndUnmatchedZeros) {
+  using Scalar = typename TypeParam::Scalar;
+  Entries entries = changed(tridiagonal(5), 0, 3, 0);
+  entries[{0, 1}] *= 1.0 + std::numeric_limits<RealOf<Scalar>>::epsilon();
+  const Matrix<Scalar> a(5, entries);
+  this->forEachEngine([&](auto& solver) {
+    solver.factor(a.view());
+    EXPECT_EQ(solver.statistics().entries, 14);
+    if (findSolver(solver.statistics().solver)->kind == SolverInfo::Kind::direct) {
+      EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+    }
+  });
+}
+
+TYPED_TEST(Input, SortsRowsAndSumsRepeats) {
+  using Scalar = typename TypeParam::Scalar;
+  const Matrix<Scalar> a(30, tridiagonal(30));
+  Matrix<Scalar> untidy(30, {});
+  for (int i = 0; i < a.rows; ++i) {
+    for (const RealOf<Scalar> share : {0.25F, 0.75F}) {
+      for (int k = a.offsets[i + 1] - 1; k >= a.offsets[i]; --k) {
+        untidy.columns.push_back(a.columns[k]);
+        untidy.values.push_back(share * a.values[k]);
+      }
+    }
+    untidy.offsets[i + 1] = static_cast<int>(untidy.columns.size());
+  }
+  this->forEachEngine([&](auto& solver) {
+    solver.factor(untidy.view());
+    EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+  });
+}
+
+TYPED_TEST(Input, NoticesAChangedPatternOfEqualSize) {
+  using Scalar = typename TypeParam::Scalar;
+  const auto swapped = [](int i) { return i == 1 ? 5 : i == 5 ? 1 : i; };
+  Entries other;
+  for (const auto& [at, value] : tridiagonal(8)) other[{swapped(at.first), swapped(at.second)}] = value;
+  const Matrix<Scalar> a(8, tridiagonal(8));
+  this->forEachEngine([&](auto& solver) {
+    solver.factor(a.view());
+    EXPECT_EQ(refusal<PatternChanged>(solver, Matrix<Scalar>(8, other)).row, 0);
+    refusal<PatternChanged>(solver, Matrix<Scalar>(9, tridiagonal(9)));
+    solver.factor(a.view());
+    EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+  });
+}
+
+TYPED_TEST(Input, RefusesMalformedRowsAndVectors) {
+  using Scalar = typename TypeParam::Scalar;
+  const Matrix<Scalar> a(5, tridiagonal(5));
+  this->forEachEngine([&](auto& solver) {
+    auto broken = a;
+    broken.columns[6] = 5;
+    EXPECT_EQ(refusal<InvalidArgument>(solver, broken).row, 2);
+    broken = a;
+    broken.offsets[2] = 1;
+    EXPECT_EQ(refusal<InvalidArgument>(solver, broken).row, 1);
+    EXPECT_FALSE(solver.analyzed());
+
+    solver.factor(a.view());
+    std::vector<Scalar> x(10);
+    EXPECT_THROW(solver.solve({x.data(), 4}, {x.data(), 4}), InvalidArgument);
+    EXPECT_THROW(solver.solve({x.data(), 5, 2}, {x.data(), 5, 1}), InvalidArgument);
+    EXPECT_THROW(solver.solve({x.data(), 5, 2, 4}, {x.data(), 5, 2}), InvalidArgument);
+  });
+}
+
+TEST(Names, MatchInAnyCaseAndBadOptionsAreExplained) {
+  EXPECT_EQ(Factorization<double>("trigon_CHOLESKY", {{"Device", std::string("HOST")}}).describe(),
+            "Trigon_Cholesky on host");
+  const auto complaint = [](const char* name, const Options& options) -> std::string {
+    try {
+      const Factorization<double> solver(name, options);
+    } catch (const InvalidArgument& error) {
+      return error.what();
+    }
+    return {};
+  };
+  EXPECT_NE(complaint("Trigon_LU", {}).find("Trigon_Cholesky"), std::string::npos);
+  EXPECT_NE(complaint("Trigon_Cholesky", {{"Devise", 1}}).find("\"Device\""), std::string::npos);
+  EXPECT_NE(complaint("Trigon_Cholesky", {{"Device", 1}}).find("takes a string"), std::string::npos);
+  EXPECT_NE(complaint("Trigon_Cholesky", {{"Device", std::string("gpu")}}).find("\"cuda\""), std::string::npos);
+}
+
+}  // namespace
+}  // namespace Trigon::test

@@ -1,0 +1,220 @@
+// What the core's tests share: small matrices, an independent residual, and the scalars and devices to run on.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <cstdlib>
+#include <limits>
+#include <map>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "Trigon/core/factorization.hpp"
+#include "device/array.hpp"
+#include "device/type_map.hpp"
+
+namespace Trigon::test {
+
+using namespace core;  // NOLINT(google-build-using-namespace)
+using Exact = std::complex<double>;
+using Entries = std::map<std::pair<int, int>, Exact>;
+
+/// Drops the imaginary part for a real Scalar.
+template <class Scalar>
+Scalar rounded(Exact value) {
+  if constexpr (isComplex<Scalar>) {
+    return Scalar(value);
+  } else {
+    return static_cast<Scalar>(value.real());
+  }
+}
+
+template <class Scalar>
+struct Matrix {
+  int rows = 0;
+  std::vector<int> offsets;
+  std::vector<int> columns;
+  std::vector<Scalar> values;
+
+  Matrix(int rows, const Entries& entries) : rows(rows), offsets(rows + 1) {
+    for (const auto& [position, value] : entries) {
+      ++offsets[position.first + 1];
+      columns.push_back(position.second);
+      values.push_back(rounded<Scalar>(value));
+    }
+    for (int i = 0; i < rows; ++i) offsets[i + 1] += offsets[i];
+  }
+
+  CsrView<Scalar> view() const {
+    return {{rows, static_cast<std::int64_t>(columns.size()), offsets.data(), columns.data()}, values.data()};
+  }
+};
+
+/// Sets a(i,j) and its conjugate mirror image.
+inline void couple(Entries& entries, int i, int j, Exact value) {
+  entries[{i, j}] = value;
+  entries[{j, i}] = std::conj(value);
+}
+
+/// 4 on the diagonal and 1 + i below it. IC0 in the natural order is exact on it.
+inline Entries tridiagonal(int n) {
+  Entries entries;
+  for (int i = 0; i < n; ++i) {
+    entries[{i, i}] = 4;
+    if (i > 0) couple(entries, i, i - 1, {1, 1});
+  }
+  return entries;
+}
+
+/// Sets the diagonal to a little more than each row's other entries, which makes the matrix positive definite.
+inline Entries dominated(int n, Entries entries) {
+  std::vector<double> sums(n, 0.1);
+  for (const auto& [position, value] : entries) sums[position.first] += std::abs(value);
+  for (int i = 0; i < n; ++i) entries[{i, i}] = sums[i];
+  return entries;
+}
+
+/// The 7-point pattern on a grid, with random complex couplings.
+inline Entries grid(int nx, int ny, int nz = 1) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  Entries entries;
+  for (int i = 0; i < nx * ny * nz; ++i) {
+    if (i % nx > 0) couple(entries, i, i - 1, {uniform(random), uniform(random)});
+    if (i / nx % ny > 0) couple(entries, i, i - nx, {uniform(random), uniform(random)});
+    if (i >= nx * ny) couple(entries, i, i - nx * ny, {uniform(random), uniform(random)});
+  }
+  return dominated(nx * ny * nz, entries);
+}
+
+/// About `couplings` random complex entries in each triangle.
+inline Entries randomGraph(int n, int couplings, unsigned seed) {
+  std::mt19937 random(seed);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  std::uniform_int_distribution<int> row(0, n - 1);
+  Entries entries;
+  for (int k = 0; k < couplings; ++k) {
+    const int i = row(random);
+    const int j = row(random);
+    if (i != j) couple(entries, i, j, {uniform(random), uniform(random)});
+  }
+  return dominated(n, entries);
+}
+
+template <class Scalar>
+std::vector<Scalar> randomVector(std::size_t size, unsigned seed = 2) {
+  std::mt19937 random(seed);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  std::vector<Scalar> result(size);
+  for (Scalar& value : result) value = rounded<Scalar>({uniform(random), uniform(random)});
+  return result;
+}
+
+/// |b - Ax| / (|A||x| + |b|) in the maximum norm, for one column. Infinite if x holds a NaN.
+template <class Scalar>
+double backwardError(const Matrix<Scalar>& a, const Scalar* x, const Scalar* b) {
+  double residual = 0;
+  double normA = 0;
+  double normX = 0;
+  double normB = 0;
+  for (int i = 0; i < a.rows; ++i) {
+    Exact sum = b[i];
+    double rowSum = 0;
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+      sum -= Exact(a.values[k]) * Exact(x[a.columns[k]]);
+      rowSum += std::abs(a.values[k]);
+    }
+    if (!std::isfinite(std::abs(sum))) return std::numeric_limits<double>::infinity();
+    residual = std::max(residual, std::abs(sum));
+    normA = std::max(normA, rowSum);
+    normX = std::max<double>(normX, std::abs(x[i]));
+    normB = std::max<double>(normB, std::abs(b[i]));
+  }
+  return residual == 0 ? 0 : residual / (normA * normX + normB);
+}
+
+/// The backward error that the direct solvers promise.
+template <class Scalar>
+inline constexpr double errorBound = sizeof(RealOf<Scalar>) == 4 ? 1e-5 : 1e-14;
+
+/// Solves for random right-hand sides in host memory, and returns the worst backward error.
+template <class Scalar>
+double solveError(Factorization<Scalar>& solver, const Matrix<Scalar>& a, int columns = 1) {
+  const std::size_t n = a.rows;
+  const auto b = randomVector<Scalar>(n * columns);
+  std::vector<Scalar> x(b.size(), std::numeric_limits<RealOf<Scalar>>::quiet_NaN());
+  solver.solve({b.data(), a.rows, columns}, {x.data(), a.rows, columns});
+  double worst = 0;
+  for (int c = 0; c < columns; ++c) worst = std::max(worst, backwardError(a, x.data() + c * n, b.data() + c * n));
+  return worst;
+}
+
+template <class S, Memory where>
+struct Case {
+  using Scalar = S;
+  static constexpr Memory memory = where;
+};
+
+using AllCases =
+    ::testing::Types<Case<float, Memory::host>, Case<double, Memory::host>, Case<std::complex<float>, Memory::host>,
+                     Case<std::complex<double>, Memory::host>, Case<float, Memory::device>,
+                     Case<double, Memory::device>, Case<std::complex<float>, Memory::device>,
+                     Case<std::complex<double>, Memory::device>>;
+using DoubleCases = ::testing::Types<Case<double, Memory::host>, Case<double, Memory::device>>;
+
+/// Names such as "Contract/cuda_z.Test", so that --gtest_filter='*cuda_*' picks the GPU tests.
+struct CaseNames {
+  template <class C>
+  static std::string GetName(int /*index*/) {
+    using Scalar = typename C::Scalar;
+    return std::string(C::memory == Memory::host ? "host_" : "cuda_") +
+           "sdcz"[2 * isComplex<Scalar> + (sizeof(RealOf<Scalar>) == 8)];
+  }
+};
+
+/// The base of typed suites. GPU cases are skipped without a GPU, or fail if TRIGON_REQUIRE_GPU is set.
+template <class C>
+class OnDevice : public ::testing::Test {
+ protected:
+  using Scalar = typename C::Scalar;
+  static constexpr const char* device = C::memory == Memory::host ? "host" : "cuda";
+
+  void SetUp() override {
+    if (C::memory == Memory::host || gpuCount() > 0) return;
+    ASSERT_EQ(std::getenv("TRIGON_REQUIRE_GPU"), nullptr) << "TRIGON_REQUIRE_GPU is set, but there is no GPU";
+    GTEST_SKIP() << "no GPU";
+  }
+
+  static Factorization<Scalar> make(const std::string& name, Options options = {}) {
+    options["Device"] = std::string(device);
+    Factorization<Scalar> solver(name, options);
+    EXPECT_EQ(solver.statistics().solver, name);
+    EXPECT_EQ(solver.statistics().device, C::memory);
+    return solver;
+  }
+
+  /// Calls test(solver) for every engine that runs here. Each solves a tridiagonal system exactly.
+  template <class Test>
+  static void forEachEngine(const Test& test) {
+    int tested = 0;
+    for (const SolverInfo& info : solvers()) {
+      if (C::memory == Memory::host && info.name.rfind("Trigon_", 0) != 0) continue;
+      SCOPED_TRACE(info.name);
+      Options options;
+      for (const OptionSpec& spec : info.options) {
+        if (info.kind != SolverInfo::Kind::direct && spec.name == "Ordering")
+          options[spec.name] = std::string("natural");
+      }
+      auto solver = make(info.name, options);
+      test(solver);
+      ++tested;
+    }
+    EXPECT_GT(tested, 0);
+  }
+};
+
+}  // namespace Trigon::test
