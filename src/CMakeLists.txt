@@ -10,6 +10,9 @@ add_subdirectory(device)
 add_subdirectory(sparse)
 add_subdirectory(ordering)
 add_subdirectory(symbolic)
+add_subdirectory(triangular)
+add_subdirectory(ic0)
+add_subdirectory(vendor)
 
 add_subdirectory(solver)
 

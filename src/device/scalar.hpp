@@ -39,6 +39,11 @@ TRIGON_HOST_DEVICE T conjugate(T x) {
   }
 }
 
+template <class T>
+TRIGON_HOST_DEVICE RealOf<T> squaredModulus(T x) {
+  return realPart(conjugate(x) * x);
+}
+
 /// |re| + |im|: within a factor of sqrt(2) of the modulus, and free of squares that could overflow.
 template <class T>
 TRIGON_HOST_DEVICE RealOf<T> magnitude(T x) {

@@ -3,6 +3,10 @@
 #include <tuple>
 
 #include "device/type_map.hpp"
+#include "ic0/ic0_engine.hpp"
+#include "symbolic/assembly_tree.hpp"
+#include "vendor/cusolver_cholesky.hpp"
+#include "vendor/cusparse_ic0.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -35,6 +39,13 @@ Entry entry(std::string name, SolverInfo::Kind kind, std::vector<OptionSpec> opt
 const std::vector<Entry>& entries() {
   static const std::vector<Entry> all{
       // entry<Concrete>(name, SolverInfo::Kind::direct, options),
+      entry<Ic0Engine>("Trigon_IC0", SolverInfo::Kind::preconditioner, ic0Options()),
+#ifdef TRIGON_HAS_CSRCHOL
+      entry<CusolverCholesky>("cuSOLVER_Cholesky", SolverInfo::Kind::direct, assemblyTreeOptions(), "Trigon_Cholesky"),
+#endif
+#ifdef TRIGON_HAS_CSRIC02
+      entry<CusparseIc0>("cuSPARSE_IC0", SolverInfo::Kind::preconditioner, shiftOptions(), "Trigon_IC0"),
+#endif
   };
   return all;
 }
