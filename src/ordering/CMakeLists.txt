@@ -1,4 +1,14 @@
-target_sources(trigon_core PRIVATE graph.cpp library_orders.cpp ordering.cpp)
+target_sources(trigon_core PRIVATE
+  coarsening.cu
+  graph.cpp
+  level_sets.cpp
+  library_orders.cpp
+  minimum_fill.cpp
+  nested_dissection.cpp
+  ordering.cpp
+  row_graph.cu
+  separator.cpp
+  subdomain.cpp)
 
 find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(AMD_LIBRARY amd REQUIRED)

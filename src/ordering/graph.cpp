@@ -2,17 +2,34 @@
 
 namespace Trigon::core {
 
-Graph graphOf(const Pattern& pattern) {
-  Graph graph{pattern.offsets.toVector(), pattern.columns.toVector()};
-  int kept = 0;
-  for (int v = 0, e = 0; v < pattern.rows; ++v) {
-    for (; e < graph.offsets[v + 1]; ++e) {
-      if (graph.neighbors[e] != v) graph.neighbors[kept++] = graph.neighbors[e];
-    }
-    graph.offsets[v + 1] = kept;
+Buffer<int> toHost(const Executor& executor, const Array<int>& array) {
+  Buffer<int> result(array.size());
+  if (!array.empty()) executor.copy(result.data(), Memory::host, array.data(), executor.memory(), array.bytes());
+  return result;
+}
+
+Graph toHost(const PackedGraph& graph) {
+  Graph result;
+  result.begins = toHost(*graph.executor, graph.offsets);
+  result.ends.assign(result.begins.begin() + 1, result.begins.end());
+  result.begins.pop_back();
+  result.neighbors = toHost(*graph.executor, graph.neighbors);
+  result.weights = toHost(*graph.executor, graph.weights);
+  return result;
+}
+
+PackedGraph pack(const Executor& executor, const Graph& graph) {
+  std::vector<int> offsets{0};
+  std::vector<int> neighbors;
+  neighbors.reserve(graph.edges());
+  for (int v = 0; v < graph.vertices(); ++v) {
+    neighbors.insert(neighbors.end(), graph.adjacent(v).begin(), graph.adjacent(v).end());
+    offsets.push_back(static_cast<int>(neighbors.size()));
   }
-  graph.neighbors.resize(kept);
-  return graph;
+  return {&executor,
+          {executor, offsets},
+          {executor, neighbors},
+          {executor, graph.weights.data(), graph.weights.size(), Memory::host}};
 }
 
 }  // namespace Trigon::core

@@ -1,20 +1,50 @@
-// The adjacency graph of a symmetric pattern, in host memory.
+// Undirected graphs with weighted vertices. Both directions of each edge are stored, and there are no loops.
 #pragma once
 
-#include <vector>
-
-#include "sparse/pattern.hpp"
+#include "device/array.hpp"
+#include "ordering/buffer.hpp"
+#include "ordering/tuning.hpp"
 
 namespace Trigon::core {
 
-/// Both directions of every edge, without loops.
+/// A graph in host memory. The lists of neighbors may have gaps between them, so that threads can fill them apart.
 struct Graph {
-  std::vector<int> offsets{0};
-  std::vector<int> neighbors;
+  struct List {
+    const int* first;
+    const int* last;
 
-  int vertices() const { return static_cast<int>(offsets.size()) - 1; }
+    const int* begin() const { return first; }
+    const int* end() const { return last; }
+  };
+
+  Buffer<int> begins;
+  Buffer<int> ends;
+  Buffer<int> neighbors;
+  Buffer<int> weights;  ///< how many rows of the matrix a vertex stands for
+
+  int vertices() const { return static_cast<int>(weights.size()); }
+  /// Counts both directions, and the gaps.
+  int edges() const { return static_cast<int>(neighbors.size()); }
+  int degree(int v) const { return ends[v] - begins[v]; }
+  int verticesPerTask() const {
+    return 1 + static_cast<int>(tuning::taskGrain * (vertices() / (edges() + 1.0 + vertices())));
+  }
+  List adjacent(int v) const { return {neighbors.data() + begins[v], neighbors.data() + ends[v]}; }
 };
 
-Graph graphOf(const Pattern& pattern);
+/// A graph in an executor's memory, without gaps.
+struct PackedGraph {
+  const Executor* executor = nullptr;
+  Array<int> offsets;
+  Array<int> neighbors;
+  Array<int> weights;
+
+  int vertices() const { return static_cast<int>(weights.size()); }
+  int edges() const { return static_cast<int>(neighbors.size()); }
+};
+
+Buffer<int> toHost(const Executor& executor, const Array<int>& array);
+Graph toHost(const PackedGraph& graph);
+PackedGraph pack(const Executor& executor, const Graph& graph);
 
 }  // namespace Trigon::core

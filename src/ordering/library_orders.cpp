@@ -10,17 +10,19 @@
 #include <cstdlib>
 #include <mutex>
 #include <numeric>
+#include <vector>
 
 #include "Trigon/core/errors.hpp"
 
 namespace Trigon::core {
 
-std::vector<int> amdOrder(const Graph& graph) {
-  std::vector<int> order(graph.vertices());
+Buffer<int> amdOrder(const Graph& graph) {
+  Buffer<int> order(graph.vertices());
   std::iota(order.begin(), order.end(), 0);
   if (graph.neighbors.empty()) return order;
+  const PackedGraph packed = pack(Executor::host(), graph);
   const int status =
-      amd_order(graph.vertices(), graph.offsets.data(), graph.neighbors.data(), order.data(), nullptr, nullptr);
+      amd_order(graph.vertices(), packed.offsets.data(), packed.neighbors.data(), order.data(), nullptr, nullptr);
   if (status < AMD_OK) throw OutOfMemory("the minimum degree ordering ran out of host memory");
   return order;
 }
@@ -55,13 +57,14 @@ class ProcessStateGuard {
 
 bool hasMetis() { return true; }
 
-std::vector<int> metisOrder(const Graph& graph) {
+Buffer<int> metisOrder(const Graph& graph) {
   idx_t vertices = graph.vertices();
   std::vector<idx_t> order(vertices);
   std::iota(order.begin(), order.end(), 0);
   if (!graph.neighbors.empty()) {
-    std::vector<idx_t> offsets(graph.offsets.begin(), graph.offsets.end());
-    std::vector<idx_t> neighbors(graph.neighbors.begin(), graph.neighbors.end());
+    const PackedGraph packed = pack(Executor::host(), graph);
+    std::vector<idx_t> offsets(packed.offsets.data(), packed.offsets.data() + packed.offsets.size());
+    std::vector<idx_t> neighbors(packed.neighbors.data(), packed.neighbors.data() + packed.neighbors.size());
     std::vector<idx_t> position(vertices);
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
@@ -77,7 +80,7 @@ std::vector<int> metisOrder(const Graph& graph) {
 
 bool hasMetis() { return false; }
 
-std::vector<int> metisOrder(const Graph& /*graph*/) {
+Buffer<int> metisOrder(const Graph& /*graph*/) {
   throw InvalidArgument("the Ordering \"metis\" is not available: Trigon was built without METIS");
 }
 

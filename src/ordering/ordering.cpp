@@ -4,6 +4,8 @@
 
 #include "Trigon/core/errors.hpp"
 #include "ordering/library_orders.hpp"
+#include "ordering/nested_dissection.hpp"
+#include "ordering/row_graph.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -26,12 +28,39 @@ void checkPermutation(const std::vector<int>& order, int rows) {
   }
 }
 
+Ordering onHost(const RowGraph& rows, const std::string& method) {
+  const Executor& executor = *rows.graph.executor;
+  return {toHost(rows.graph), toHost(executor, rows.firstRow), toHost(executor, rows.rows), {}, method};
+}
+
+/// Follows an order of the rows. Equal rows share a vertex if the order keeps them all together.
+Ordering following(const Pattern& pattern, const std::vector<int>& rowOrder, const std::string& method) {
+  Ordering result = onHost(rowGraph(pattern, true), method);
+  if (!result.rows.empty()) {
+    Buffer<int> vertexOf(pattern.rows);
+    for (int v = 0; v < result.graph.vertices(); ++v) {
+      for (int k = 0; k < result.graph.weights[v]; ++k) vertexOf[result.row(v, k)] = v;
+    }
+    for (int i = 0; i < pattern.rows; ++i) {
+      const int v = vertexOf[rowOrder[i]];
+      if (i > 0 && v == result.order.back()) continue;
+      result.order.push_back(v);
+      result.firstRow[v] = i;
+    }
+    result.rows.assign(rowOrder.begin(), rowOrder.end());
+    if (result.order.size() == result.graph.weights.size()) return result;
+    result = onHost(rowGraph(pattern, false), method);
+  }
+  result.order.assign(rowOrder.begin(), rowOrder.end());
+  return result;
+}
+
 }  // namespace
 
 std::vector<OptionSpec> orderingOptions() {
   return {{"Ordering",
            std::string("auto"),
-           {"auto", "minimum degree", "metis", "natural"},
+           {"auto", "nested dissection", "minimum degree", "metis", "natural"},
            "The method that orders the rows to keep the factor sparse"},
           {"Permutation",
            std::vector<int>(),
@@ -39,19 +68,33 @@ std::vector<OptionSpec> orderingOptions() {
            "An order to use instead: entry i is the row, counted from 0, that is eliminated i-th"}};
 }
 
+bool leftToChoose(const Options& options) {
+  return std::get<std::vector<int>>(options.at("Permutation")).empty() &&
+         std::get<std::string>(options.at("Ordering")) == "auto";
+}
+
 Ordering fillReducingOrder(const Pattern& pattern, const Options& options) {
   const auto& given = std::get<std::vector<int>>(options.at("Permutation"));
   if (!given.empty()) {
     checkPermutation(given, pattern.rows);
-    return {given, "given"};
+    return following(pattern, given, "given");
   }
-  std::string method = std::get<std::string>(options.at("Ordering"));
-  if (method == "auto") method = hasMetis() ? "metis" : "minimum degree";
-  if (method == "metis") return {metisOrder(graphOf(pattern)), method};
-  if (method == "minimum degree") return {amdOrder(graphOf(pattern)), method};
-  std::vector<int> order(pattern.rows);
-  std::iota(order.begin(), order.end(), 0);
-  return {order, method};
+  const auto& method = std::get<std::string>(options.at("Ordering"));
+  if (method == "natural") {
+    std::vector<int> order(pattern.rows);
+    std::iota(order.begin(), order.end(), 0);
+    return following(pattern, order, method);
+  }
+  if (method == "metis" || method == "minimum degree") {
+    // Both libraries find equal rows themselves.
+    Ordering result = onHost(rowGraph(pattern, false), method);
+    result.order = method == "metis" ? metisOrder(result.graph) : amdOrder(result.graph);
+    return result;
+  }
+  const RowGraph rows = rowGraph(pattern, true);
+  Ordering result = onHost(rows, "nested dissection");
+  result.order = nestedDissection(rows.graph, result.graph);
+  return result;
 }
 
 }  // namespace Trigon::core

@@ -1,159 +1,157 @@
 #include "symbolic/assembly_tree.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
-#include "ordering/graph.hpp"
+#include "ordering/library_orders.hpp"
 #include "ordering/ordering.hpp"
+#include "ordering/tasks.hpp"
 #include "symbolic/front_cost.hpp"
+#include "symbolic/fronts.hpp"
 
 namespace Trigon::core {
 namespace {
 
-std::vector<int> inverse(const std::vector<int>& order) {
-  std::vector<int> position(order.size());
-  for (std::size_t i = 0; i < order.size(); ++i) position[order[i]] = static_cast<int>(i);
-  return position;
+constexpr int none = -1;
+
+/// Calls body(f) for each of `count` fronts, as tasks.
+template <class Body>
+void forEachFront(int count, const Body& body) {
+  forEachPiece(count, 16 + count / 256, [&](int begin, int end) {
+    for (int f = begin; f < end; ++f) body(f);
+  });
 }
 
-/// Sorts `rows` and drops repeats and the rows below `first`.
-void keepFrom(std::vector<int>& rows, int first) {
-  std::sort(rows.begin(), rows.end());
-  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-  rows.erase(rows.begin(), std::lower_bound(rows.begin(), rows.end(), first));
-}
+/// The fronts as a tree under one more node, whose number is that of the fronts.
+class Forest {
+ public:
+  explicit Forest(Fronts& fronts) : fronts_(fronts), count_(static_cast<int>(fronts.list.size())), parent_(count_) {
+    Buffer<int> frontOf(fronts.weights.size());
+    forEachFront(count_, [&](int f) { forEachStep(f, [&](int step) { frontOf[step] = f; }); });
+    forEachFront(count_, [&](int f) {
+      const Buffer<int>& rows = fronts.list[f].rows;
+      parent_[f] = rows.empty() ? count_ : frontOf[rows.front()];
+    });
+  }
 
-/// One node for each column, until it is merged into another. Node n stands above the roots.
-struct Node {
-  int parent = -1;
-  int mergedInto = -1;
-  int pivots = 1;
-  int updateRows = 0;
-  int height = 0;
-  double entries = 0;
-  std::vector<int> children;
+  /// Merges small children of one parent with each other.
+  void mergeSiblings() {
+    Buffer<int> firstChild(count_ + 1, none);
+    Buffer<int> nextSibling(count_);
+    for (int f = count_ - 1; f >= 0; --f) nextSibling[f] = std::exchange(firstChild[parent_[f]], f);
+    mergedInto_.assign(count_ + 1, none);
+    forEachFront(count_ + 1, [&](int parent) {
+      int open = firstChild[parent];
+      for (int f = open == none ? none : nextSibling[open]; f != none; f = nextSibling[f]) {
+        if (mergeIfCheaper(fronts_.list[open], fronts_.list[f])) mergedInto_[open] = f;
+        if (mergedInto_[open] == f || fronts_.list[f].pivots <= fronts_.list[open].pivots) open = f;
+      }
+    });
+    for (int f = count_ - 1; f >= 0; --f) {
+      if (mergedInto_[f] != none && mergedInto_[mergedInto_[f]] != none) mergedInto_[f] = mergedInto_[mergedInto_[f]];
+      if (mergedInto_[parent_[f]] != none) parent_[f] = mergedInto_[parent_[f]];
+    }
+  }
+
+  /// Numbers the fronts in postorder, and their steps' rows as the tree's columns.
+  void write(const Ordering& ordering, AssemblyTree& tree) {
+    const Buffer<int> listed = postorder(tree);
+    tree.firstColumn.assign(listed.size() + 1, 0);
+    tree.rowStart.assign(listed.size() + 1, 0);
+    for (int i = 0; i < tree.fronts(); ++i) {
+      tree.firstColumn[i + 1] = tree.firstColumn[i] + fronts_.list[listed[i]].pivots;
+      tree.rowStart[i + 1] = tree.rowStart[i] + fronts_.list[listed[i]].updateRows;
+    }
+    tree.order.resize(tree.firstColumn.back());
+    tree.rows.resize(tree.rowStart.back());
+
+    const Buffer<int>& weights = fronts_.weights;
+    Buffer<int> columnOf(weights.size());
+    forEachFront(tree.fronts(), [&](int i) {
+      int column = tree.firstColumn[i];
+      forEachStep(listed[i], [&](int step) {
+        columnOf[step] = column;
+        for (int k = 0; k < weights[step]; ++k) tree.order[column++] = ordering.row(ordering.order[step], k);
+      });
+    });
+    forEachFront(tree.fronts(), [&](int i) {
+      Buffer<int> steps = std::move(fronts_.list[listed[i]].rows);
+      // The rows of one front lie on one path of the elimination tree, and keep their order. Those of two may not.
+      const auto before = [&](int a, int b) { return columnOf[a] < columnOf[b]; };
+      if (!std::is_sorted(steps.begin(), steps.end(), before)) std::sort(steps.begin(), steps.end(), before);
+      int* rows = tree.rows.data() + tree.rowStart[i];
+      for (const int step : steps) {
+        *rows++ = columnOf[step];
+        for (int k = 1; k < weights[step]; ++k) *rows++ = columnOf[step] + k;
+      }
+    });
+  }
+
+ private:
+  template <class Visit>
+  void forEachStep(int f, const Visit& visit) const {
+    for (int step = fronts_.list[f].firstStep; step != none; step = fronts_.nextStep[step]) visit(step);
+  }
+
+  bool mergeIfCheaper(const Front& from, Front& into) {
+    const auto pays = [&](int updateRows) {
+      return Fronts::zerosOfMerged(from, into, updateRows) <
+             frontCost::overhead(from.pivots, from.updateRows) + frontCost::overhead(into.pivots, into.updateRows) -
+                 frontCost::overhead(from.pivots + into.pivots, updateRows);
+    };
+    if (!pays(std::max(from.updateRows, into.updateRows))) return false;
+    Buffer<int> rows(from.rows.size() + into.rows.size());
+    rows.erase(std::set_union(from.rows.begin(), from.rows.end(), into.rows.begin(), into.rows.end(), rows.begin()),
+               rows.end());
+    int updateRows = 0;
+    for (const int step : rows) updateRows += fronts_.weights[step];
+    if (!pays(updateRows)) return false;
+    fronts_.merge(from, into, updateRows);
+    into.rows = std::move(rows);
+    return true;
+  }
+
+  /// Fills in the tree's parents, and returns the front that each of its numbers stands for.
+  Buffer<int> postorder(AssemblyTree& tree) const {
+    Buffer<int> descendants(count_ + 1, 0);
+    for (int f = 0; f < count_; ++f) {
+      if (mergedInto_[f] == none) descendants[parent_[f]] += descendants[f] + 1;
+    }
+    Buffer<int> listed(descendants[count_]);
+    tree.parent.resize(listed.size());
+    Buffer<int> number(count_ + 1, none);
+    Buffer<int> freeBelow(count_ + 1);  // a front's next child takes the number before this
+    freeBelow[count_] = descendants[count_];
+    for (int f = count_ - 1; f >= 0; --f) {
+      if (mergedInto_[f] != none) continue;
+      number[f] = freeBelow[f] = freeBelow[parent_[f]] - 1;
+      freeBelow[parent_[f]] -= descendants[f] + 1;
+      listed[number[f]] = f;
+      tree.parent[number[f]] = number[parent_[f]];
+    }
+    return listed;
+  }
+
+  Fronts& fronts_;
+  int count_;
+  Buffer<int> parent_;
+  Buffer<int> mergedInto_;
 };
 
-std::vector<Node> eliminationTree(const Graph& graph, AssemblyTree& tree) {
-  const int n = graph.vertices();
-  const std::vector<int> position = inverse(tree.order);
-  std::vector<Node> nodes(n + 1);
-  std::vector<std::vector<int>> rows(n);
-  for (int j = 0; j < n; ++j) {
-    std::vector<int> own;
-    const int v = tree.order[j];
-    for (int e = graph.offsets[v]; e < graph.offsets[v + 1]; ++e) own.push_back(position[graph.neighbors[e]]);
-    keepFrom(own, j + 1);
-    for (const int child : nodes[j].children) {
-      const std::vector<int> below = std::move(rows[child]);
-      std::vector<int> both(own.size() + below.size());
-      both.erase(std::set_union(own.begin(), own.end(), below.begin() + 1, below.end(), both.begin()), both.end());
-      own = std::move(both);
-    }
-    const int count = nodes[j].updateRows = static_cast<int>(own.size());
-    tree.factorEntries += count + 1;
-    nodes[j].entries = count + 1;
-    tree.factorFlops += (count + 1.0) * (count + 1.0);
-    nodes[j].parent = own.empty() ? n : own.front();
-    nodes[nodes[j].parent].children.push_back(j);
-    rows[j] = std::move(own);
-  }
-  return nodes;
+/// On a mesh the largest front holds a fair share of the flops, and minimum degree has no chance. It has one on thin
+/// graphs, where the share is small, and on graphs without small separators, where one front holds nearly all.
+bool minimumDegreeMayWin(const Fronts& dissected) {
+  const double longest = dissected.size.longestColumn;
+  const double cubes = dissected.size.flops / (longest * longest * longest);
+  const bool thin = cubes > frontCost::mostMeshCubes;
+  return cubes < frontCost::fewestMeshCubes || (thin && dissected.weights.size() <= frontCost::largestThinGraph);
 }
 
-void mergeChildren(std::vector<Node>& nodes, int p, bool isFront) {
-  Node& parent = nodes[p];
-  std::vector<int> children = std::move(parent.children);
-  parent.children.clear();
-  const int order = isFront ? parent.pivots + parent.updateRows : 0;
-  const auto zeros = [&](int c) { return std::int64_t{nodes[c].pivots} * (order - nodes[c].updateRows); };
-  std::stable_sort(children.begin(), children.end(), [&](int a, int b) { return zeros(a) < zeros(b); });
-  int tallest = frontCost::criticalSteps;
-  for (const int c : children) tallest = std::max(tallest, nodes[c].height);
-
-  int sibling = -1;
-  for (const int c : children) {
-    Node& child = nodes[c];
-    const auto gain = [&](const Node& other, int rows) {
-      const double zeros = frontCost::stored(child.pivots + other.pivots, rows) - child.entries - other.entries;
-      return frontCost::overhead(child.pivots, child.updateRows) - zeros;
-    };
-    const auto mergeInto = [&](int target, int rows) {
-      Node& other = nodes[target];
-      const int below =
-          std::max(child.height - frontCost::steps(child.pivots), other.height - frontCost::steps(other.pivots));
-      child.mergedInto = target;
-      other.pivots += child.pivots;
-      other.entries += child.entries;
-      other.updateRows = rows;
-      other.height = below + frontCost::steps(other.pivots);
-    };
-    const int savedSteps = frontCost::steps(child.pivots) + frontCost::steps(parent.pivots) -
-                           frontCost::steps(child.pivots + parent.pivots);
-    const double bonus = child.height == tallest ? frontCost::perStep * savedSteps : 0;
-    const int jointRows = sibling < 0 ? 0 : std::min(order, nodes[sibling].updateRows + child.updateRows);
-    if (isFront && gain(parent, parent.updateRows) + bonus > 0) {
-      mergeInto(p, parent.updateRows);
-    } else if (sibling >= 0 && gain(nodes[sibling], jointRows) > 0) {
-      mergeInto(sibling, jointRows);
-    } else {
-      sibling = c;
-    }
-  }
-  for (const int c : children) {
-    if (nodes[c].mergedInto < 0)
-      parent.height = std::max(parent.height, nodes[c].height + frontCost::steps(parent.pivots));
-  }
-}
-
-/// Fills in the tree's order, columns and parents from the merged nodes.
-void numberFronts(std::vector<Node>& nodes, AssemblyTree& tree) {
-  const int n = static_cast<int>(nodes.size()) - 1;
-  const auto find = [&](int j) {
-    int root = j;
-    while (nodes[root].mergedInto >= 0) root = nodes[root].mergedInto;
-    while (j != root) j = std::exchange(nodes[j].mergedInto, root);
-    return root;
-  };
-  std::vector<std::vector<int>> columns(n + 1);
-  for (int j = n - 1; j >= 0; --j) {
-    columns[find(j)].push_back(tree.order[j]);
-    if (find(j) == j) nodes[nodes[j].parent = find(nodes[j].parent)].children.push_back(j);
-  }
-  std::vector<int> front(n + 1, -1);
-  tree.order.clear();
-  tree.firstColumn = {0};
-  for (int j = n; j != n || !nodes[j].children.empty();) {
-    if (!nodes[j].children.empty()) {
-      j = nodes[j].children.back();
-      continue;
-    }
-    front[j] = tree.fronts();
-    tree.order.insert(tree.order.end(), columns[j].rbegin(), columns[j].rend());
-    tree.firstColumn.push_back(static_cast<int>(tree.order.size()));
-    tree.parent.push_back(j = nodes[j].parent);
-    nodes[j].children.pop_back();
-  }
-  for (int& parent : tree.parent) parent = front[parent];
-}
-
-void findRows(const Graph& graph, AssemblyTree& tree) {
-  const std::vector<int> position = inverse(tree.order);
-  std::vector<std::vector<int>> handedUp(tree.fronts());
-  tree.rowStart = {0};
-  for (int f = 0; f < tree.fronts(); ++f) {
-    std::vector<int> rows = std::move(handedUp[f]);
-    for (int j = tree.firstColumn[f]; j < tree.firstColumn[f + 1]; ++j) {
-      const int v = tree.order[j];
-      for (int e = graph.offsets[v]; e < graph.offsets[v + 1]; ++e) {
-        if (position[graph.neighbors[e]] > j) rows.push_back(position[graph.neighbors[e]]);
-      }
-    }
-    keepFrom(rows, tree.firstColumn[f + 1]);
-    tree.rows.insert(tree.rows.end(), rows.begin(), rows.end());
-    tree.rowStart.push_back(static_cast<std::int64_t>(tree.rows.size()));
-    if (const int p = tree.parent[f]; p >= 0) handedUp[p].insert(handedUp[p].end(), rows.begin(), rows.end());
-  }
+bool minimumDegreeWins(const Fronts& greedy, const Fronts& dissected) {
+  const double saved = dissected.size.flops - greedy.size.flops;
+  return saved > frontCost::leastSaving * dissected.size.flops &&
+         greedy.height - dissected.height < frontCost::freeSteps + saved / frontCost::flopsPerStep;
 }
 
 }  // namespace
@@ -162,14 +160,26 @@ std::vector<OptionSpec> assemblyTreeOptions() { return orderingOptions(); }
 
 AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options) {
   Ordering ordering = fillReducingOrder(pattern, options);
+  Fronts fronts = eliminate(ordering.graph, ordering.order);
+  if (leftToChoose(options) && minimumDegreeMayWin(fronts)) {
+    Buffer<int> order = amdOrder(ordering.graph);
+    Fronts greedy = eliminate(ordering.graph, order);
+    if (minimumDegreeWins(greedy, fronts)) {
+      fronts = std::move(greedy);
+      ordering.order = std::move(order);
+      ordering.method = "minimum degree";
+    }
+  }
+
   AssemblyTree tree;
-  tree.order = std::move(ordering.order);
   tree.ordering = ordering.method;
-  const Graph graph = graphOf(pattern);
-  std::vector<Node> nodes = eliminationTree(graph, tree);
-  for (int j = 0; j <= pattern.rows; ++j) mergeChildren(nodes, j, j < pattern.rows);
-  numberFronts(nodes, tree);
-  findRows(graph, tree);
+  tree.factorEntries = fronts.size.entries;
+  tree.factorFlops = fronts.size.flops;
+  Team().run(ordering.graph.vertices() > tuning::leafVertices, [&] {
+    Forest forest(fronts);
+    forest.mergeSiblings();
+    forest.write(ordering, tree);
+  });
   return tree;
 }
 

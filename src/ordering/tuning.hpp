@@ -1,0 +1,64 @@
+// The constants of nested dissection. None depends on the machine or the number of threads, so neither does the order.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+namespace Trigon::core::tuning {
+
+/// Vertices of a higher degree would end up in the first separator anyway, and slow every step that visits them.
+inline int denseDegree(int vertices) { return std::max(64, static_cast<int>(10 * std::sqrt(vertices))); }
+
+// Coarsening
+
+/// Further rounds find few pairs, and do not improve the separators.
+inline constexpr int matchingRounds = 3;
+/// A matching that keeps more than this share of the vertices also pairs vertices that are not neighbors.
+inline constexpr double poorMatching = 0.7;
+/// Refining on every second graph costs 2% more flops than refining on each, and takes a third less time.
+inline constexpr int halvingsPerLevel = 2;
+inline constexpr int coarsestVertices = 100;
+/// A level that keeps more than this share of the vertices is not worth having.
+inline constexpr double stalledCoarsening = 0.9;
+
+// Separators
+
+/// With x = (a - b)^2 / 4ab for sides of weight a and b, a separator counts 1 + linear x + quadratic x^2 times.
+/// The first term is mild, to admit narrow places off the middle. The second keeps corners from being cut off.
+inline constexpr float linearImbalance = 0.4F;
+inline constexpr float quadraticImbalance = 1;
+/// Level sets of a grid offer no narrow places, and do best when they are held nearer to the middle.
+inline constexpr float levelSetImbalance = 1;
+/// Separators grown on the coarsest level of the whole graph. Half of them are dropped on each finer level.
+inline constexpr int trials = 16;
+/// Those that reach the finest level.
+inline constexpr int finalists = 2;
+/// Moves without a gain that a sweep allows for each vertex of the separator: in the whole graph, and in small parts.
+inline constexpr float mostPatience = 4;
+inline constexpr float leastPatience = 1;
+inline constexpr int mostIdleMoves = 1500;
+/// A sweep also ends when its separator has become this much worse.
+inline constexpr float hopelessCost = 1.4F;
+inline constexpr int mostSweeps = 10;
+/// Parts up to this size are ordered by minimum fill, which there is as good as dissection, and faster.
+inline constexpr int leafVertices = 256;
+
+// Level sets
+
+/// One for each corner of a box.
+inline constexpr int landmarks = 8;
+/// A level set is taken unless it costs this much more than the multilevel separator, as its parts divide well too.
+inline constexpr float levelSetBonus = 1.03F;
+/// Level sets go on unchallenged while none costs this much more than the separator before it.
+inline constexpr float levelSetGrowth = 1.25F;
+
+// Tasks. These do not change the order.
+
+/// Edges or vertices that are worth a task of their own.
+inline constexpr int taskGrain = 1 << 15;
+/// Parts below this share of the graph stay with the thread that made them.
+inline constexpr double smallestTaskShare = 1.0 / 512;
+/// Parts above this share are too few to keep the threads busy, and run their trials side by side.
+inline constexpr double parallelTrialShare = 1.0 / 12;
+
+}  // namespace Trigon::core::tuning
