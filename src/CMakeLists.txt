@@ -13,6 +13,7 @@ add_subdirectory(symbolic)
 add_subdirectory(triangular)
 add_subdirectory(ic0)
 add_subdirectory(vendor)
+add_subdirectory(cholesky)
 
 add_subdirectory(solver)
 

@@ -1,10 +1,11 @@
-// Values that announce their own arrival, for kernels whose blocks wait on one another.
+// Values that announce their own arrival, for thread blocks or host threads that wait on one another.
 //
 // An array is filled with `pendingByte`, which makes every real part a NaN that publish() never stores. A reader polls
-// the value itself, so a dependency costs one trip through the L2 cache and no fence.
+// the value itself, so a dependency costs one trip through the cache and no fence.
 #pragma once
 
 #include <cuda/std/bit>
+#include <thread>
 
 #include "device/scalar.hpp"
 
@@ -13,7 +14,7 @@ namespace Trigon::core {
 inline constexpr int pendingByte = 0xff;
 
 template <class T>
-__device__ __forceinline__ bool isPending(T value) {
+TRIGON_HOST_DEVICE bool isPending(T value) {
   if constexpr (isComplex<T>) {
     return isPending(value.real()) || isPending(value.imag());
   } else {
@@ -24,30 +25,39 @@ __device__ __forceinline__ bool isPending(T value) {
 
 /// The value as it stands, which may be pending.
 template <class T>
-__device__ __forceinline__ T peek(const T* address) {
+TRIGON_HOST_DEVICE T peek(const T* address) {
   if constexpr (isComplex<T>) {
     const auto* parts = reinterpret_cast<const RealOf<T>*>(address);
     return {peek(parts), peek(parts + 1)};
-  } else if constexpr (sizeof(T) == 4) {
-    T value;
-    asm volatile("ld.relaxed.gpu.global.f32 %0, [%1];" : "=f"(value) : "l"(address));
-    return value;
   } else {
     T value;
-    asm volatile("ld.relaxed.gpu.global.f64 %0, [%1];" : "=d"(value) : "l"(address));
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(T) == 4) {
+      asm volatile("ld.relaxed.gpu.global.f32 %0, [%1];" : "=f"(value) : "l"(address));
+    } else {
+      asm volatile("ld.relaxed.gpu.global.f64 %0, [%1];" : "=d"(value) : "l"(address));
+    }
+#else
+    __atomic_load(address, &value, __ATOMIC_RELAXED);
+#endif
     return value;
   }
 }
 
 template <class T>
-__device__ __forceinline__ T await(const T* address) {
+TRIGON_HOST_DEVICE T await(const T* address) {
   T value = peek(address);
-  while (isPending(value)) value = peek(address);
+  while (isPending(value)) {
+#ifndef __CUDA_ARCH__
+    std::this_thread::yield();
+#endif
+    value = peek(address);
+  }
   return value;
 }
 
 template <class T>
-__device__ __forceinline__ void publish(T* address, T value) {
+TRIGON_HOST_DEVICE void publish(T* address, T value) {
   if constexpr (isComplex<T>) {
     auto* parts = reinterpret_cast<RealOf<T>*>(address);
     publish(parts, value.real());
@@ -55,11 +65,15 @@ __device__ __forceinline__ void publish(T* address, T value) {
   } else {
     // A caller's NaN can carry the pending bits, and would leave its readers waiting for ever.
     if (isPending(value)) value = cuda::std::numeric_limits<T>::quiet_NaN();
+#ifdef __CUDA_ARCH__
     if constexpr (sizeof(T) == 4) {
       asm volatile("st.relaxed.gpu.global.f32 [%0], %1;" ::"l"(address), "f"(value));
     } else {
       asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(address), "d"(value));
     }
+#else
+    __atomic_store(address, &value, __ATOMIC_RELAXED);
+#endif
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "cholesky/cholesky.hpp"
 #include "device/type_map.hpp"
 #include "ic0/ic0_engine.hpp"
 #include "symbolic/assembly_tree.hpp"
@@ -38,7 +39,7 @@ Entry entry(std::string name, SolverInfo::Kind kind, std::vector<OptionSpec> opt
 
 const std::vector<Entry>& entries() {
   static const std::vector<Entry> all{
-      // entry<Concrete>(name, SolverInfo::Kind::direct, options),
+      entry<Cholesky>("Trigon_Cholesky", SolverInfo::Kind::direct, choleskyOptions()),
       entry<Ic0Engine>("Trigon_IC0", SolverInfo::Kind::preconditioner, ic0Options()),
 #ifdef TRIGON_HAS_CSRCHOL
       entry<CusolverCholesky>("cuSOLVER_Cholesky", SolverInfo::Kind::direct, assemblyTreeOptions(), "Trigon_Cholesky"),

@@ -1,0 +1,29 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(trigon-bench
+  direct.cpp
+  main.cpp)
+trigon_use_internals(trigon-bench)
+target_link_libraries(trigon-bench PRIVATE Trigon::core trigon_gallery CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# The peers are optional. For cuDSS, add the folder that holds its include/ and lib/ to CMAKE_PREFIX_PATH.
+find_path(CUDSS_INCLUDE_DIR cudss.h)
+find_library(CUDSS_LIBRARY NAMES cudss libcudss.so.1)
+find_library(CUDSS_THREADING_LAYER NAMES cudss_mtlayer_gomp libcudss_mtlayer_gomp.so.1)
+if(CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY AND CUDSS_THREADING_LAYER)
+  target_sources(trigon-bench PRIVATE cudss_solver.cpp)
+  target_include_directories(trigon-bench SYSTEM PRIVATE ${CUDSS_INCLUDE_DIR})
+  target_link_libraries(trigon-bench PRIVATE ${CUDSS_LIBRARY} CUDA::cublas)
+  target_compile_definitions(trigon-bench PRIVATE
+    TRIGON_HAVE_CUDSS TRIGON_CUDSS_THREADING_LAYER="${CUDSS_THREADING_LAYER}")
+endif()
+
+find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
+find_library(CHOLMOD_LIBRARY cholmod)
+if(CHOLMOD_INCLUDE_DIR AND CHOLMOD_LIBRARY)
+  target_sources(trigon-bench PRIVATE cholmod_solver.cpp)
+  target_include_directories(trigon-bench SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
+  target_link_libraries(trigon-bench PRIVATE ${CHOLMOD_LIBRARY})
+  target_compile_definitions(trigon-bench PRIVATE TRIGON_HAVE_CHOLMOD)
+endif()

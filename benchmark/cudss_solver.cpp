@@ -1,0 +1,109 @@
+// cuDSS 1.0 or later, at its best: told that the matrix is positive definite, with its own ordering on all threads.
+#include <cudss.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "direct_solver.hpp"
+
+namespace Trigon::benchmark {
+namespace {
+
+void require(cudssStatus_t status) {
+  if (status != CUDSS_STATUS_SUCCESS) throw std::runtime_error("cuDSS status " + std::to_string(status));
+}
+
+using MatrixHandle = std::unique_ptr<cudssMatrix, decltype(&cudssMatrixDestroy)>;
+
+template <class Scalar>
+class Cudss final : public DirectSolver {
+ public:
+  explicit Cudss(System<Scalar>& system) : system_(system) {
+    require(cudssCreate(&handle_));
+    require(cudssSetThreadingLayer(handle_, TRIGON_CUDSS_THREADING_LAYER));
+    require(cudssConfigCreate(&config_));
+    require(cudssDataCreate(handle_, &data_));
+    const auto [pattern, values] = system.a();
+    cudssMatrix_t a = nullptr;
+    require(cudssMatrixCreateCsr(&a, pattern.rows, pattern.rows, pattern.entries, pattern.offsets.data(), nullptr,
+                                 pattern.columns, values, CUDA_R_32I, CUDA_R_32I, type,
+                                 core::isComplex<Scalar> ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD, CUDSS_MVIEW_FULL,
+                                 CUDSS_BASE_ZERO));
+    a_.reset(a);
+    useColumns(1);
+  }
+  Cudss(const Cudss&) = delete;
+  Cudss& operator=(const Cudss&) = delete;
+  ~Cudss() override {
+    cudssDataDestroy(handle_, data_);
+    cudssConfigDestroy(config_);
+    cudssDestroy(handle_);
+  }
+
+  void analyze() override { execute(CUDSS_PHASE_ANALYSIS); }
+  void factor() override {
+    execute(factored_ ? CUDSS_PHASE_REFACTORIZATION : CUDSS_PHASE_FACTORIZATION);
+    factored_ = true;
+  }
+  void solve(int columns) override {
+    if (columns != columns_) useColumns(columns);
+    execute(CUDSS_PHASE_SOLVE);
+  }
+
+  Json facts() const override {
+    std::string version;
+    for (const libraryPropertyType property : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
+      int number = 0;
+      require(cudssGetProperty(property, &number));
+      version += (version.empty() ? "" : ".") + std::to_string(number);
+    }
+    return {{"version", version},
+            {"factor_entries", query<std::int64_t>(CUDSS_DATA_LU_NNZ)},
+            {"peak_bytes", query<std::array<std::int64_t, 16>>(CUDSS_DATA_MEMORY_ESTIMATES)[1]}};
+  }
+
+ private:
+  static constexpr cudaDataType_t type = core::TypeMap<Scalar>::dataType;
+
+  void execute(int phase) { require(cudssExecute(handle_, phase, config_, data_, a_.get(), x_.get(), b_.get())); }
+
+  template <class Value>
+  Value query(cudssDataParam_t what) const {
+    Value value{};
+    std::size_t written = 0;
+    require(cudssDataGet(handle_, data_, what, &value, sizeof(value), &written));
+    return value;
+  }
+
+  void useColumns(int columns) {
+    const auto wrap = [&](const Scalar* data) {
+      const int rows = system_.host.rows;
+      cudssMatrix_t matrix = nullptr;
+      require(cudssMatrixCreateDn(&matrix, rows, columns, rows, data, type, CUDSS_LAYOUT_COL_MAJOR));
+      return matrix;
+    };
+    b_.reset(wrap(system_.b(columns).data));
+    x_.reset(wrap(system_.x(columns).data));
+    columns_ = columns;
+  }
+
+  System<Scalar>& system_;
+  cudssHandle_t handle_ = nullptr;
+  cudssConfig_t config_ = nullptr;
+  cudssData_t data_ = nullptr;
+  MatrixHandle a_{nullptr, cudssMatrixDestroy}, b_{nullptr, cudssMatrixDestroy}, x_{nullptr, cudssMatrixDestroy};
+  int columns_ = 0;
+  bool factored_ = false;
+};
+
+}  // namespace
+
+template <class Scalar>
+std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system) {
+  return std::make_unique<Cudss<Scalar>>(system);
+}
+
+#define INSTANTIATE(Scalar) template std::unique_ptr<DirectSolver> makeCudss(System<Scalar>&);
+TRIGON_FOR_PUBLIC_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::benchmark

@@ -1,0 +1,119 @@
+#include "cholesky/cholesky.hpp"
+
+#include <algorithm>
+
+#include "device/self_signalling.cuh"
+#include "sparse/pivots.hpp"
+
+namespace Trigon::core {
+namespace {
+
+// Scalars at the start of the solve's work vectors, which hold its tickets so that one fill resets everything.
+constexpr std::size_t ticketRoom = 32;
+
+template <class T>
+CholeskyPlan analyze(const Pattern& pattern, const Options& options, Statistics& statistics) {
+  Options copy = options;
+  const char* dir = std::getenv("T_PERM");
+  const std::string path =
+      std::string(dir ? dir : "") + "/perm" + std::to_string(pattern.rows) + "_" + std::to_string(pattern.entries());
+  std::vector<int> saved(pattern.rows);
+  FILE* in = dir ? fopen(path.c_str(), "rb") : nullptr;
+  if (in && fread(saved.data(), 4, saved.size(), in)) {
+    for (int i = 1; i < pattern.rows; ++i) saved[i] += saved[i - 1];
+    copy["Permutation"] = saved;
+    fclose(in);
+  }
+  const AssemblyTree tree = buildAssemblyTree(pattern, copy);
+  if (dir && !in) {
+    for (int i = 0; i < pattern.rows; ++i) saved[i] = tree.order[i] - (i ? tree.order[i - 1] : 0);
+    FILE* out = fopen(path.c_str(), "wb");
+    fwrite(saved.data(), 4, saved.size(), out);
+    fclose(out);
+  }
+  statistics.ordering = tree.ordering;
+  statistics.factorEntries = tree.factorEntries;
+  statistics.factorFlops = tree.factorFlops;
+  const bool gpu = pattern.executor->onGpu();
+  return {pattern, tree, {gpu, gpu && GpuCholesky<T>::pairsTiles(pattern.executor->properties())}};
+}
+
+}  // namespace
+
+std::vector<OptionSpec> choleskyOptions() { return assemblyTreeOptions(); }
+
+template <class T>
+Cholesky<T>::Cholesky(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics)
+    : matrix_(matrix), executor_(*matrix.pattern().executor), plan_(analyze<T>(matrix.pattern(), options, statistics)) {
+  const std::size_t scalars = plan_.factorSize + std::max<std::size_t>(plan_.workspaceSize, solveWorkSize(1));
+  statistics.peakBytes = matrix.bytes() + plan_.bytes() +
+                         static_cast<std::int64_t>(scalars * sizeof(T) + plan_.order.size() * sizeof(RealOf<T>) +
+                                                   counterCount() * sizeof(int));
+  if (std::getenv("T_VERBOSE"))
+    printf(
+        "  fronts %zu stored %.1fM (x%.2f) work %.1fM tasks %zu launches %zu solve tasks %zu rows %zu peak %.2f GB\n",
+        plan_.fronts.size(), plan_.factorSize / 1e6, 1.0 * plan_.factorSize / statistics.factorEntries,
+        plan_.workspaceSize / 1e6, plan_.factorTasks.size(), plan_.factorLaunches.size(), plan_.solveTasks.size(),
+        plan_.updateRows.size(), statistics.peakBytes / 1e9);
+}
+
+template <class T>
+std::size_t Cholesky<T>::counterCount() const {
+  return plan_.blockRows + plan_.fronts.size() + plan_.factorLaunches.size();
+}
+
+template <class T>
+std::size_t Cholesky<T>::solveWorkSize(int count) const {
+  return ticketRoom + (2 * plan_.order.size() + plan_.updateRows.size()) * count;
+}
+
+template <class T>
+void Cholesky<T>::allocate() {
+  factor_.reserve(executor_, plan_.factorSize);
+  workspace_.reserve(executor_, std::max<std::size_t>(plan_.workspaceSize, solveWorkSize(1)));
+  pivots_.reserve(executor_, plan_.order.size());
+  counters_.reserve(executor_, counterCount());
+}
+
+template <class T>
+void Cholesky<T>::factor() {
+  allocate();
+  counters_.fillBytes(0);
+  int* updatedTiles = counters_.data() + plan_.blockRows;
+  const FactorArguments<T> arguments{
+      plan_.fronts.data(),  plan_.segmentStart.data(), plan_.segments.data(), plan_.entryStart.data(),
+      plan_.entries.data(), matrix_.values(),          factor_.data(),        workspace_.data(),
+      pivots_.data(),       counters_.data(),          updatedTiles,          updatedTiles + plan_.fronts.size()};
+  (executor_.onGpu() ? GpuCholesky<T>::factor : HostCholesky<T>::factor)(plan_, arguments);
+  if (const auto failure = findBadPivot(matrix_, pivots_.data(), plan_.order.data())) failure->raise();
+}
+
+template <class T>
+void Cholesky<T>::solve(DenseView<const T> b, DenseView<T> x) {
+  const std::size_t rows = plan_.order.size();
+  for (int first = 0; first < b.columns; first += solveWidth<T>) {
+    const int count = std::min(solveWidth<T>, b.columns - first);
+    T* work = workspace_.reserve(executor_, solveWorkSize(count));
+    executor_.fillBytes(work, pendingByte, solveWorkSize(count) * sizeof(T));
+    T* vectors = work + ticketRoom;
+    const SolveArguments<T> arguments{plan_.segments.data(),
+                                      plan_.updateRows.data(),
+                                      plan_.order.data(),
+                                      factor_.data(),
+                                      b.data + first * b.stride,
+                                      x.data + first * x.stride,
+                                      b.stride,
+                                      x.stride,
+                                      count,
+                                      vectors,
+                                      vectors + rows * count,
+                                      vectors + 2 * rows * count,
+                                      reinterpret_cast<int*>(work)};
+    (executor_.onGpu() ? GpuCholesky<T>::solve : HostCholesky<T>::solve)(plan_, arguments);
+  }
+}
+
+#define INSTANTIATE(T) template class Cholesky<T>;
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::core

@@ -1,0 +1,40 @@
+// When each front is worked on.
+#pragma once
+
+#include <vector>
+
+#include "cholesky/front.hpp"
+
+namespace Trigon::core {
+
+/// A front takes one step for each tile column with pivots, and one more for its update matrix. It runs as late as its
+/// parent allows, so that the longest path through the tree starts first and update matrices live briefly.
+///
+/// Fronts are split in two phases, which run different kernels: the upper one has the marked fronts and their
+/// ancestors.
+struct Timeline {
+  Timeline(const std::vector<Front>& fronts, const std::vector<int>& parent, std::vector<char> upper);
+
+  std::vector<int> start;  ///< each front's first step
+  int firstUpperStep = 0;
+  int steps = 0;
+};
+
+/// Orders items by bucket, and within a bucket as they come. `generate(emit)` calls emit(bucket, item) and is run
+/// twice.
+template <class Item>
+struct Buckets {
+  template <class Generate>
+  Buckets(int count, const Generate& generate) : start(count + 2) {
+    generate([&](int bucket, const Item& /*item*/) { ++start[bucket + 2]; });
+    for (int b = 0; b < count; ++b) start[b + 2] += start[b + 1];
+    items.resize(start.back());
+    generate([&](int bucket, const Item& item) { items[start[bucket + 1]++] = item; });
+    start.pop_back();
+  }
+
+  std::vector<int> start;
+  std::vector<Item> items;
+};
+
+}  // namespace Trigon::core
