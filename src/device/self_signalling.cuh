@@ -56,15 +56,14 @@ TRIGON_HOST_DEVICE T await(const T* address) {
   return value;
 }
 
+/// A store that peek() will see, of exactly these bits.
 template <class T>
-TRIGON_HOST_DEVICE void publish(T* address, T value) {
+TRIGON_HOST_DEVICE void storeVisibly(T* address, T value) {
   if constexpr (isComplex<T>) {
     auto* parts = reinterpret_cast<RealOf<T>*>(address);
-    publish(parts, value.real());
-    publish(parts + 1, value.imag());
+    storeVisibly(parts, value.real());
+    storeVisibly(parts + 1, value.imag());
   } else {
-    // A caller's NaN can carry the pending bits, and would leave its readers waiting for ever.
-    if (isPending(value)) value = cuda::std::numeric_limits<T>::quiet_NaN();
 #ifdef __CUDA_ARCH__
     if constexpr (sizeof(T) == 4) {
       asm volatile("st.relaxed.gpu.global.f32 [%0], %1;" ::"l"(address), "f"(value));
@@ -74,6 +73,18 @@ TRIGON_HOST_DEVICE void publish(T* address, T value) {
 #else
     __atomic_store(address, &value, __ATOMIC_RELAXED);
 #endif
+  }
+}
+
+template <class T>
+TRIGON_HOST_DEVICE void publish(T* address, T value) {
+  if constexpr (isComplex<T>) {
+    auto* parts = reinterpret_cast<RealOf<T>*>(address);
+    publish(parts, value.real());
+    publish(parts + 1, value.imag());
+  } else {
+    // A caller's NaN can carry the pending bits, and would leave its readers waiting for ever.
+    storeVisibly(address, isPending(value) ? cuda::std::numeric_limits<T>::quiet_NaN() : value);
   }
 }
 

@@ -1,8 +1,12 @@
 // Brings the caller's views into an executor's memory, and results back, copying only where it must.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <string>
 
+#include "Trigon/core/errors.hpp"
 #include "device/array.hpp"
 #include "device/type_map.hpp"
 
@@ -37,6 +41,41 @@ void copyColumns(const Executor& executor, DenseView<To> to, DenseView<From> fro
 template <class T>
 DenseView<T> vectorsIn(const Executor& executor, Array<T>& buffer, int rows, int columns) {
   return {buffer.reserve(executor, static_cast<std::size_t>(rows) * columns), rows, columns, rows, executor.memory()};
+}
+
+/// Vectors that kernels can use: the caller's own, or room for them in `buffer`, with their values if `withValues`.
+template <class T>
+DenseView<T> stageVectors(const Executor& executor, DenseView<T> view, Array<std::remove_const_t<T>>& buffer,
+                          bool withValues = true) {
+  if (usableInPlace<T>(executor, view.data, view.memory)) return view;
+  const auto staged = vectorsIn(executor, buffer, view.rows, view.columns);
+  if (withValues) copyColumns(executor, staged, view);
+  return {staged.data, staged.rows, staged.columns, staged.stride, staged.memory};
+}
+
+/// Returns a result to the caller, unless stageVectors() gave the caller's own vectors.
+template <class T>
+void unstageVectors(const Executor& executor, DenseView<T> view, DenseView<T> staged) {
+  if (staged.data != view.data) copyColumns(executor, view, staged);
+}
+
+template <class Scalar>
+void checkVectors(const char* name, DenseView<Scalar> view, int rows, int columns) {
+  if (view.rows != rows || view.columns != columns || columns < 0) {
+    throw InvalidArgument(std::string(name) + " is " + std::to_string(view.rows) + " by " +
+                          std::to_string(view.columns) + ", but should be " + std::to_string(rows) + " by " +
+                          std::to_string(std::max(columns, 0)) + ".");
+  }
+  if (rows == 0 || columns == 0) return;
+  if (view.data == nullptr) throw InvalidArgument(std::string(name) + " is null.");
+  if (columns > 1 && view.stride < rows) throw InvalidArgument(std::string(name) + " has a stride below its length.");
+}
+
+template <class T>
+bool overlapInPart(DenseView<const T> a, DenseView<const T> b) {
+  const auto end = [](DenseView<const T> view) { return view.data + (view.columns - 1) * view.stride + view.rows; };
+  const bool same = a.data == b.data && (a.stride == b.stride || a.columns == 1);
+  return !same && std::less<>()(a.data, end(b)) && std::less<>()(b.data, end(a));
 }
 
 /// The caller's vectors as kernel scalars.

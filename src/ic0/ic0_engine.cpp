@@ -73,19 +73,18 @@ bool Ic0Engine<T>::pack(PackedTriangles<Stored>& triangles) {
 template <class T>
 void Ic0Engine<T>::solve(DenseView<const T> b, DenseView<T> x) {
   for (int first = 0; first < b.columns; first += columnsPerSweep) {
-    const int columns = std::min(columnsPerSweep, b.columns - first);
-    const std::size_t size = static_cast<std::size_t>(b.rows) * columns;
+    const DenseView<const T> part = sweepColumns(b, first);
+    const std::size_t size = static_cast<std::size_t>(part.rows) * part.columns;
     T* y = prepareWork(executor_, work_, 2 * size);
     withTriangles([&](const auto& triangles) {
-      run(schedule_, triangles.lower.data(),
-          Sweep<T>{Direction::forward, nullptr, {b.data + first * b.stride, b.rows, columns, b.stride}, true, y, {}});
+      run(schedule_, triangles.lower.data(), Sweep<T>{Direction::forward, nullptr, part, true, y, {}});
       run(schedule_, triangles.upper.data(),
           Sweep<T>{Direction::backward,
                    inverseDiagonal(),
-                   {y, b.rows, columns},
+                   {y, part.rows, part.columns},
                    false,
                    y + size,
-                   {x.data + first * x.stride, x.rows, columns, x.stride}});
+                   sweepColumns(x, first)});
     });
   }
 }

@@ -30,6 +30,7 @@ class Ic0Engine final : public Engine<T> {
 
   // For the fused iteration. M is (I + U)^H D (I + U) in the schedule's numbering.
   const Schedule& schedule() const { return schedule_; }
+  const int* rowOrder() const { return rowOrder_.data(); }
   const T* inverseDiagonal() const { return elimination_.inverseDiagonal(); }
   /// Calls body(PackedTriangles) with U^H and U, in whichever precision they are stored.
   template <class Body>

@@ -7,21 +7,6 @@
 #include "solver/scaled_solve.hpp"
 
 namespace Trigon::core {
-namespace {
-
-template <class Scalar>
-void checkVectors(const char* name, DenseView<Scalar> view, int rows, int columns) {
-  if (view.rows != rows || view.columns != columns || columns < 0) {
-    throw InvalidArgument(std::string(name) + " is " + std::to_string(view.rows) + " by " +
-                          std::to_string(view.columns) + ", but should be " + std::to_string(rows) + " by " +
-                          std::to_string(std::max(columns, 0)) + ".");
-  }
-  if (rows == 0 || columns == 0) return;
-  if (view.data == nullptr) throw InvalidArgument(std::string(name) + " is null.");
-  if (columns > 1 && view.stride < rows) throw InvalidArgument(std::string(name) + " has a stride below its length.");
-}
-
-}  // namespace
 
 template <class Scalar>
 class Factorization<Scalar>::Implementation {

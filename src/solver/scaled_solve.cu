@@ -20,13 +20,6 @@ void combine(const Executor& executor, T alpha, DenseView<const T> x, bool conju
       });
 }
 
-template <class T>
-bool overlapInPart(DenseView<const T> a, DenseView<const T> b) {
-  const auto end = [](DenseView<const T> view) { return view.data + (view.columns - 1) * view.stride + view.rows; };
-  const bool same = a.data == b.data && (a.stride == b.stride || a.columns == 1);
-  return !same && std::less<>()(a.data, end(b)) && std::less<>()(b.data, end(a));
-}
-
 }  // namespace
 
 template <class T>

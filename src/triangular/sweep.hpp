@@ -1,6 +1,8 @@
 // Forward and backward substitution.
 #pragma once
 
+#include <algorithm>
+
 #include "device/type_map.hpp"
 #include "triangular/schedule.hpp"
 
@@ -19,6 +21,13 @@ using SingleOf = std::conditional_t<isComplex<T>, Complex<float>, float>;
 
 /// A sweep takes so many vectors at once, which bounds its workspace.
 inline constexpr int columnsPerSweep = 8;
+
+/// The columns that one sweep takes, starting with `first`.
+template <class T>
+DenseView<T> sweepColumns(DenseView<T> view, int first) {
+  return {view.data + first * view.stride, view.rows, std::min(columnsPerSweep, view.columns - first), view.stride,
+          view.memory};
+}
 
 /// Solves (I + S) w = diagonal * b for a strict triangle S.
 template <class T>

@@ -24,6 +24,7 @@ inline constexpr int toleratedDepthRatio = 2;
 inline constexpr int hostVectorSlowdown = 30;
 
 inline constexpr int prefetch = 1;
+inline constexpr int interleave = 0;
 inline constexpr int factorLevels = 6;
 inline constexpr int factorLanes = 1;
 inline constexpr int colors = 0;

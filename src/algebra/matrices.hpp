@@ -1,0 +1,56 @@
+// Operations on compressed rows in an executor's memory.
+#pragma once
+
+#include "Trigon/core/algebra.hpp"
+#include "algebra/totals.hpp"
+#include "sparse/input_pattern.hpp"
+
+namespace Trigon::core {
+
+/// Any shape, sorted or not.
+template <class T>
+struct SparseRows {
+  int rows = 0;
+  std::int64_t entries = 0;
+  OffsetReader offsets{};
+  const int* columns = nullptr;
+  const T* values = nullptr;
+};
+
+/// The caller's matrix where an executor can read it: in place if it can be, unless `keep` asks for a copy.
+template <class T>
+class StagedRows {
+ public:
+  StagedRows() = default;
+  StagedRows(const Executor& executor, const PatternView& pattern, const void* values, bool keep = false);
+
+  const SparseRows<T>& view() const { return view_; }
+
+ private:
+  Array<char> offsets_;
+  Array<int> columns_;
+  Array<T> values_;
+  SparseRows<T> view_;
+};
+
+/// y = alpha A x + beta y for one vector. With beta = 0, y is not read. Does not wait for the device.
+template <class T>
+void multiply(Totals& totals, T alpha, const SparseRows<T>& a, const T* x, T beta, T* y);
+
+template <class T>
+void extractDiagonal(const Executor& executor, const SparseRows<T>& a, T* diagonal);
+
+/// Throws InvalidArgument unless the offsets rise from 0 to the number of entries and every column is below `columns`.
+template <class T>
+void checkIndices(const Executor& executor, const SparseRows<T>& a, int columns);
+
+/// The row of each entry.
+template <class T>
+Array<int> expandRows(const Executor& executor, const SparseRows<T>& a);
+
+/// Sorts and merges triplets, whose arrays are in the executor's memory. Returns the number of entries.
+template <class T>
+int assembleRows(const Executor& executor, const TripletView<T>& triplets, int columns, bool conjugated,
+                 const CsrOutput<T>& result);
+
+}  // namespace Trigon::core

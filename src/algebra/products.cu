@@ -1,0 +1,53 @@
+#include "algebra/row_product.cuh"
+#include "device/for_each.cuh"
+#include "device/staging.hpp"
+
+namespace Trigon::core {
+
+template <class T>
+StagedRows<T>::StagedRows(const Executor& executor, const PatternView& pattern, const void* values, bool keep) {
+  checkSizes(pattern);
+  if (pattern.entries > 0 && values == nullptr) throw InvalidArgument("The matrix's values are null.");
+  if (pattern.rows == 0) return;
+  const auto stage = [&](const void* data, std::size_t size, auto& buffer) -> decltype(std::as_const(buffer).data()) {
+    if (!keep) return stageIn(executor, data, size, pattern.memory, buffer);
+    executor.copy(buffer.reserve(executor, size), executor.memory(), data, pattern.memory,
+                  size * sizeof(*buffer.data()));
+    return buffer.data();
+  };
+  const int bytesEach = pattern.offsets.bytesEach();
+  view_ = {pattern.rows,
+           pattern.entries,
+           {stage(pattern.offsets.data(), (pattern.rows + std::size_t{1}) * bytesEach, offsets_), bytesEach},
+           stage(pattern.columns, pattern.entries, columns_),
+           stage(values, pattern.entries, values_)};
+}
+
+template <class T>
+void multiply(Totals& totals, T alpha, const SparseRows<T>& a, const T* x, T beta, T* y) {
+  const RowProduct<T> product{a, x};
+  gatherAndReduce<1>(
+      totals, a.rows, product.logLanes(), product, TRIGON_LAMBDA(std::int64_t row, T sum, Sums<1>&) {
+        y[row] = beta == T(0) ? alpha * sum : alpha * sum + beta * y[row];
+      });
+}
+
+template <class T>
+void extractDiagonal(const Executor& executor, const SparseRows<T>& a, T* diagonal) {
+  forEach(
+      executor, a.rows, TRIGON_LAMBDA(int row) {
+        T sum(0);
+        for (std::int64_t k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
+          if (a.columns[k] == row) sum += a.values[k];
+        }
+        diagonal[row] = sum;
+      });
+}
+
+#define INSTANTIATE(T)                                                       \
+  template class StagedRows<T>;                                              \
+  template void multiply(Totals&, T, const SparseRows<T>&, const T*, T, T*); \
+  template void extractDiagonal(const Executor&, const SparseRows<T>&, T*);
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::core
