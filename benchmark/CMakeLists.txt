@@ -3,9 +3,11 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(trigon-bench
   direct.cpp
+  iterative.cpp
   main.cpp)
 trigon_use_internals(trigon-bench)
-target_link_libraries(trigon-bench PRIVATE Trigon::core trigon_gallery CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(trigon-bench PRIVATE Trigon::core trigon_gallery CLI11::CLI11 nlohmann_json::nlohmann_json
+  CUDA::cublas CUDA::cusparse)
 
 # The peers are optional. For cuDSS, add the folder that holds its include/ and lib/ to CMAKE_PREFIX_PATH.
 find_path(CUDSS_INCLUDE_DIR cudss.h)

@@ -26,6 +26,8 @@ template <class Scalar>
 std::map<std::string, Part<Scalar>> allParts() {
   return {
       {"direct", timeDirectSolvers<Scalar>},
+      {"ic0", timeIc0<Scalar>},
+      {"cg", timeCg<Scalar>},
   };
 }
 
@@ -103,7 +105,7 @@ int runBenchmark(int argc, char** argv) {
   };
   app.add_option("matrices", matrices, "Matrix Market files or gallery names (default: the suite)");
   addList("--parts", parts, "What to time (default: all)")->check(CLI::IsMember(allParts<double>()));
-  addList("--engines", settings.engines, "Solver names, cuDSS or CHOLMOD (default: all that can run)");
+  addList("--engines", settings.engines, "Solver names, cuDSS, CHOLMOD or cuSPARSE_CG (default: all that can run)");
   addList("--scalars", scalars, "Scalar types (default: double)")->check(CLI::IsMember(runners));
   app.add_option("--device", settings.device, "Where to run")->check(CLI::IsMember({"auto", "cuda", "host"}));
   app.add_option("--seconds", settings.seconds, "How long to repeat each step")->capture_default_str();

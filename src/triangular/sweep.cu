@@ -57,15 +57,26 @@ __global__ void sweepKernel(const __grid_constant__ SweepJob<B, T, Stored> job) 
 template <int B, class T, class Stored>
 void sweepSliceOnHost(const SweepJob<B, T, Stored>& job, int index, int column) {
   const Slice slice = job.triangle.slices[index];
-  const int lanes = slice.rows << slice.logLanes;
   Segment<T, B> sums[warpLanes];
   std::fill_n(sums, slice.rows, Segment<T, B>{});
-  for (int step = 0, slot = slice.begin; slot < slice.end; ++step) {
-    for (int lane = 0; lane < lanes; ++lane) {
-      if (step >= job.triangle.blocksOfLane(index, slice, lane)) continue;
+  // The lanes that still have blocks. The list is kept without branches, which row lengths would make unpredictable.
+  struct Lane {
+    int row, blocks;
+  } busy[warpLanes];
+  int count = 0;
+  for (int lane = 0; lane < slice.rows << slice.logLanes; ++lane) {
+    busy[count] = {lane >> slice.logLanes, job.triangle.blocksOfLane(index, slice, lane)};
+    count += busy[count].blocks > 0 ? 1 : 0;
+  }
+  for (int slot = slice.begin; count > 0;) {
+    const int before = std::exchange(count, 0);
+    for (int k = 0; k < before; ++k, ++slot) {
+      const Lane lane = busy[k];
       const Stored* first = job.values + slotStart<B>(slot);
-      sums[lane >> slice.logLanes].addProduct(Block<T, B>::from([&](int k) { return first[k * warpLanes]; }),
-                                              Segment<T, B>::at(job.work(column), job.triangle.columns[slot++]));
+      sums[lane.row].addProduct(Block<T, B>::from([&](int i) { return first[i * warpLanes]; }),
+                                Segment<T, B>::at(job.work(column), job.triangle.columns[slot]));
+      busy[count] = {lane.row, lane.blocks - 1};
+      count += lane.blocks > 1 ? 1 : 0;
     }
   }
   for (int k = 0; k < slice.rows; ++k) {

@@ -1,0 +1,269 @@
+// Times IC0 and preconditioned CG beside cuSPARSE.
+#include <numeric>
+#include <optional>
+
+#include "Trigon/core/conjugate_gradient.hpp"
+#include "library_cg.hpp"
+#include "parts.hpp"
+#include "solver/registry.hpp"
+
+namespace Trigon::benchmark {
+namespace {
+
+using core::Executor;
+
+constexpr int manyColumns = 8;
+constexpr int mostIterations = 20000;
+
+template <class Scalar>
+constexpr bool singlePrecision = sizeof(core::RealOf<Scalar>) == 4;
+/// In single precision the true residual of the larger problems does not get much below this.
+template <class Scalar>
+constexpr double tolerance = singlePrecision<Scalar> ? 1e-3 : 1e-8;
+
+bool haveCusparse(const Executor& executor) { return executor.onGpu() && core::findSolver("cuSPARSE_IC0") != nullptr; }
+
+/// cuSPARSE_IC0 with its handle made and the triangles extracted. Its first factor() is then cuSPARSE's set-up alone:
+/// csric02 with its analysis, and the analyses of both SpSV.
+template <class Scalar>
+struct CusparseFactor {
+  explicit CusparseFactor(const System<Scalar>& system) : matrix(system.executor, system.a().pattern) {
+    const core::SolverInfo& solver = core::requireSolver("cuSPARSE_IC0");
+    matrix.load(system.a().pattern, system.a().values);
+    engine = core::makeEngine(solver, matrix, core::resolveOptions(solver.name, solver.options, {}), statistics);
+  }
+
+  core::HermitianMatrix<core::KernelOf<Scalar>> matrix;
+  core::Statistics statistics;
+  std::unique_ptr<core::Engine<core::KernelOf<Scalar>>> engine;
+};
+
+/// The median of three times that measure() returns, or the first alone if it is long.
+template <class Measure>
+double medianOfThree(const Settings& settings, const Measure& measure) {
+  const double first = measure();
+  return first > 1000 * settings.seconds ? first : median({first, measure(), measure()});
+}
+
+template <class Scalar>
+std::vector<Scalar> download(const Executor& executor, core::DenseView<const Scalar> view) {
+  std::vector<Scalar> values(static_cast<std::size_t>(view.rows) * view.columns);
+  executor.copy(values.data(), core::Memory::host, view.data, view.memory, values.size() * sizeof(Scalar));
+  return values;
+}
+
+/// Row i of the result is row order[i] of the matrix.
+template <class Scalar>
+io::Matrix<Scalar> permuted(const io::Matrix<Scalar>& a, const std::vector<int>& order) {
+  std::vector<int> position(a.rows);
+  io::Matrix<Scalar> result = a;
+  for (int i = 0; i < a.rows; ++i) {
+    position[order[i]] = i;
+    result.offsets[i + 1] = result.offsets[i] + a.offsets[order[i] + 1] - a.offsets[order[i]];
+  }
+  std::vector<int> entries;
+#pragma omp parallel for firstprivate(entries)
+  for (int i = 0; i < a.rows; ++i) {
+    entries.resize(result.offsets[i + 1] - result.offsets[i]);
+    std::iota(entries.begin(), entries.end(), a.offsets[order[i]]);
+    std::sort(entries.begin(), entries.end(),
+              [&](int k, int l) { return position[a.columns[k]] < position[a.columns[l]]; });
+    int at = result.offsets[i];
+    for (const int k : entries) {
+      result.columns[at] = position[a.columns[k]];
+      result.values[at++] = a.values[k];
+    }
+  }
+  return result;
+}
+
+/// The rows by colour, when each in turn takes the first colour that its neighbours lack.
+template <class Scalar>
+std::vector<int> greedyColorOrder(const io::Matrix<Scalar>& a) {
+  std::vector<int> color(a.rows);
+  std::vector<int> takenNear(a.rows + 1, -1);
+  for (int i = 0; i < a.rows; ++i) {
+    for (int k = a.offsets[i]; k < a.offsets[i + 1] && a.columns[k] < i; ++k) takenNear[color[a.columns[k]]] = i;
+    while (takenNear[color[i]] == i) ++color[i];
+  }
+  std::vector<int> order(a.rows);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int i, int j) { return color[i] < color[j]; });
+  return order;
+}
+
+/// How far the system's last x column is from what cuSPARSE's IC0 gives in the same order, relative to its largest
+/// entry.
+template <class Scalar>
+double distanceFromCusparse(System<Scalar>& system, const std::vector<int>& order) {
+  using T = core::KernelOf<Scalar>;
+  const Executor& executor = system.executor;
+  const int n = system.host.rows;
+  const std::size_t last = static_cast<std::size_t>(n) * (manyColumns - 1);
+  const auto b = download<Scalar>(executor, {system.b(1).data + last, n, 1, n, executor.memory()});
+  const auto x = download<Scalar>(executor, {system.x(1).data + last, n, 1, n, executor.memory()});
+  const io::Matrix<Scalar> matrix = permuted(system.host, order);
+  const System<Scalar> other(executor, matrix, 0);
+  const CusparseFactor<Scalar> peer(other);
+  std::vector<T> values(n);
+  for (int i = 0; i < n; ++i) values[i] = b[order[i]];
+  core::Array<T> vector(executor, values);
+  peer.engine->factor();
+  peer.engine->solve({vector.data(), n}, {vector.data(), n});
+  values = vector.toVector();
+  double distance = 0;
+  double largest = 0;
+  for (int i = 0; i < n; ++i) {
+    const double difference = std::abs(Scalar(values[i]) - x[order[i]]);
+    distance = std::max(distance, std::isnan(difference) ? HUGE_VAL : difference);
+    largest = std::max<double>(largest, std::abs(Scalar(values[i])));
+  }
+  return distance / largest;
+}
+
+template <class Scalar>
+Json timeOurIc0(System<Scalar>& system, const std::string& ordering, const Settings& settings) {
+  const Executor& executor = system.executor;
+  std::optional<core::Factorization<Scalar>> ic0;
+  Json row{{"engine", "Trigon_IC0"}, {"variant", ordering}};
+  row["setup_ms"] = medianOfThree(settings, [&] {
+    ic0.emplace("Trigon_IC0", core::Options{{"Device", settings.device}, {"Ordering", ordering}});
+    return timeOnce(executor, [&] { ic0->factor(system.a()); });
+  });
+  row["refactor_ms"] = timeRepeated(executor, settings, [&] { ic0->factor(system.a()); });
+  row["apply_ms"] = timeRepeated(executor, settings, [&] { ic0->solve(system.b(1), system.x(1)); });
+  system.poison();
+  row["apply8_ms"] =
+      timeRepeated(executor, settings, [&] { ic0->solve(system.b(manyColumns), system.x(manyColumns)); });
+  row["peak_bytes"] = ic0->statistics().peakBytes;
+  row["difference"] = distanceFromCusparse(system, ic0->permutation());
+  const bool rounded = singlePrecision<Scalar> || ic0->statistics().ordering != "natural";
+  row["correct"] = row["difference"] <= (rounded ? 1e-3 : 1e-9);
+  return row;
+}
+
+template <class Scalar>
+Json timeCusparseIc0(System<Scalar>& system, const Settings& settings) {
+  using T = core::KernelOf<Scalar>;
+  const Executor& executor = system.executor;
+  std::optional<CusparseFactor<Scalar>> peer;
+  const auto apply = [&](int columns) {
+    peer->engine->solve(
+        {reinterpret_cast<const T*>(system.b(1).data), system.host.rows, columns, system.host.rows, executor.memory()},
+        {reinterpret_cast<T*>(system.x(1).data), system.host.rows, columns, system.host.rows, executor.memory()});
+  };
+  Json row{{"engine", "cuSPARSE_IC0"}, {"variant", "natural"}};
+  row["setup_ms"] = medianOfThree(settings, [&] {
+    peer.emplace(system);
+    return timeOnce(executor, [&] { peer->engine->factor(); });
+  });
+  row["refactor_ms"] = timeRepeated(executor, settings, [&] { peer->engine->factor(); });
+  row["apply_ms"] = timeRepeated(executor, settings, [&] { apply(1); });
+  system.poison();
+  row["apply8_ms"] = timeRepeated(executor, settings, [&] { apply(manyColumns); });
+  row["correct"] = distanceFromCusparse(system, peer->engine->permutation()) <= (singlePrecision<Scalar> ? 1e-3 : 1e-9);
+  return row;
+}
+
+/// Adds |b - Ax| / |b|, computed on the host in double, and the verdict.
+template <class Scalar>
+void checkResidual(System<Scalar>& system, double bound, Json& row) {
+  using Wide = std::conditional_t<core::isComplex<Scalar>, std::complex<double>, double>;
+  const io::Matrix<Scalar>& a = system.host;
+  const auto b = download(system.executor, system.b(1));
+  const auto x = download(system.executor, system.x(1).readOnly());
+  double residual = 0;
+  double normB = 0;
+#pragma omp parallel for reduction(+ : residual, normB)
+  for (int i = 0; i < a.rows; ++i) {
+    Wide sum = b[i];
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) sum -= Wide(a.values[k]) * Wide(x[a.columns[k]]);
+    residual += std::norm(sum);
+    normB += std::norm(b[i]);
+  }
+  row["residual"] = std::sqrt(residual / normB);
+  row["correct"] = std::sqrt(residual / normB) <= bound;
+}
+
+template <class Scalar>
+Json timeOurCg(System<Scalar>& system, const Settings& settings) {
+  const Executor& executor = system.executor;
+  Json row{{"engine", "Trigon_CG"}, {"variant", "default"}};
+  std::vector<double> setups;
+  row["total_ms"] = medianOfThree(settings, [&] {
+    executor.fillBytes(system.x(1).data, 0, system.host.rows * sizeof(Scalar));
+    core::ConjugateGradient<Scalar> cg("Trigon_IC0", {{"Device", settings.device}});
+    setups.push_back(timeOnce(executor, [&] { cg.setMatrix(system.a()); }));
+    return setups.back() + timeOnce(executor, [&] {
+             row["iterations"] =
+                 cg.solve(system.b(1), system.x(1), {tolerance<Scalar>, mostIterations}).front().iterations;
+           });
+  });
+  row["setup_ms"] = median(setups);
+  checkResidual(system, 1.05 * tolerance<Scalar>, row);
+  return row;
+}
+
+/// A loop that has taken longer than `limit`, the best so far, is cut off.
+template <class Scalar>
+Json timeLibraryCg(System<Scalar>& system, const std::string& variant, double& limit, const Settings& settings) {
+  const Executor& executor = system.executor;
+  LibraryCg<Scalar> loop(system);
+  Json row{{"engine", "cuSPARSE_CG"}, {"variant", variant}};
+  std::vector<double> setups;
+  int iterations = 0;
+  const double total = medianOfThree(settings, [&] {
+    std::optional<CusparseFactor<Scalar>> peer;
+    if (variant != "none") peer.emplace(system);
+    setups.push_back(peer ? timeOnce(executor, [&] { peer->engine->factor(); }) : 0);
+    return setups.back() + timeOnce(executor, [&] {
+             iterations = loop.solve(peer ? peer->engine.get() : nullptr, tolerance<Scalar>, mostIterations, limit);
+           });
+  });
+  if (iterations < 0 || iterations == mostIterations) {
+    row.update({{"cut_off_ms", total}, {"correct", true}});
+    return row;
+  }
+  row.update({{"iterations", iterations}, {"total_ms", total}, {"setup_ms", median(setups)}});
+  // This loop trusts its recurrence, from which the true residual drifts.
+  checkResidual(system, 100 * tolerance<Scalar>, row);
+  limit = std::min(limit, total);
+  return row;
+}
+
+}  // namespace
+
+template <class Scalar>
+Json timeIc0(const Executor& executor, const io::Matrix<Scalar>& matrix, const Settings& settings) {
+  Json rows = Json::array();
+  if (!haveCusparse(executor)) return rows;
+  System<Scalar> system(executor, matrix, manyColumns);
+  if (settings.wants("Trigon_IC0")) {
+    for (const char* ordering : {"natural", "auto"}) rows.push_back(timeOurIc0(system, ordering, settings));
+  }
+  if (settings.wants("cuSPARSE_IC0")) rows.push_back(timeCusparseIc0(system, settings));
+  return rows;
+}
+
+template <class Scalar>
+Json timeCg(const Executor& executor, const io::Matrix<Scalar>& matrix, const Settings& settings) {
+  Json rows = Json::array();
+  System<Scalar> system(executor, matrix, 1);
+  if (settings.wants("Trigon_CG")) rows.push_back(timeOurCg(system, settings));
+  if (haveCusparse(executor) && settings.wants("cuSPARSE_CG")) {
+    const io::Matrix<Scalar> colored = permuted(matrix, greedyColorOrder(matrix));
+    System<Scalar> coloredSystem(executor, colored, 1);
+    double limit = 60e3;
+    rows.push_back(timeLibraryCg(coloredSystem, "colored", limit, settings));
+    rows.push_back(timeLibraryCg(system, "none", limit, settings));
+    rows.push_back(timeLibraryCg(system, "natural", limit, settings));
+  }
+  return rows;
+}
+
+#define INSTANTIATE(Scalar)                                                           \
+  template Json timeIc0(const Executor&, const io::Matrix<Scalar>&, const Settings&); \
+  template Json timeCg(const Executor&, const io::Matrix<Scalar>&, const Settings&);
+TRIGON_FOR_PUBLIC_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::benchmark

@@ -1,0 +1,279 @@
+// Trigon_CG with each preconditioner, on one rank and on several.
+#include "Trigon/core/conjugate_gradient.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "iterative_support.hpp"
+
+namespace Trigon::test {
+namespace {
+
+template <class Scalar>
+constexpr double tolerance = sizeof(RealOf<Scalar>) == 4 ? 1e-4 : 1e-10;
+
+template <class C>
+class Cg : public OnDevice<C> {
+ protected:
+  using Solver = ConjugateGradient<typename C::Scalar>;
+
+  static Solver makeCg(const std::string& preconditioner = "Trigon_IC0", Options options = {}) {
+    options["Device"] = std::string(OnDevice<C>::device);
+    return Solver(preconditioner, options);
+  }
+
+  template <class Test>
+  static void forEachPreconditioner(const Test& test) {
+    for (const SolverInfo& info : cgPreconditioners()) {
+      if (C::memory == Memory::host && info.name == "cuSPARSE_IC0") continue;
+      SCOPED_TRACE(info.name);
+      Solver solver = makeCg(info.name);
+      test(solver);
+      EXPECT_EQ(solver.statistics().solver, info.name);
+      EXPECT_EQ(solver.statistics().device, C::memory);
+    }
+  }
+};
+TYPED_TEST_SUITE(Cg, AllCases, CaseNames);
+
+template <class Scalar>
+double relativeResidual(const Matrix<Scalar>& a, const Scalar* x, const Scalar* b) {
+  double residual = 0;
+  double normB = 0;
+  for (int i = 0; i < a.rows; ++i) {
+    Exact sum = b[i];
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) sum -= Exact(a.values[k]) * Exact(x[a.columns[k]]);
+    residual = std::hypot(residual, std::abs(sum));
+    normB = std::hypot(normB, std::abs(b[i]));
+  }
+  return residual / normB;
+}
+
+/// Solves from zero, and checks the reported residual against an independent one.
+template <class Scalar>
+CgResult solveRandom(ConjugateGradient<Scalar>& solver, const Matrix<Scalar>& a,
+                     const CgControl& control = {tolerance<Scalar>}, RealOf<Scalar> scale = 1) {
+  auto b = randomVector<Scalar>(a.rows);
+  for (Scalar& value : b) value *= scale;
+  std::vector<Scalar> x(a.rows);
+  solver.setMatrix(a.view());
+  const CgResult result = solver.solve({b.data(), a.rows}, {x.data(), a.rows}, control).at(0);
+  EXPECT_NEAR(relativeResidual(a, x.data(), b.data()), result.residual, 0.1 * tolerance<Scalar>);
+  EXPECT_EQ(result.status == CgStatus::converged, result.residual <= control.tolerance);
+  return result;
+}
+
+Entries laplacian(int side, double diagonal = 4) {
+  Entries entries = grid(side, side);
+  for (auto& [at, value] : entries) value = at.first == at.second ? diagonal : -1;
+  return entries;
+}
+
+TYPED_TEST(Cg, ConvergesWithEveryPreconditionerAsThePatternChanges) {
+  using Scalar = typename TypeParam::Scalar;
+  this->forEachPreconditioner([](auto& solver) {
+    for (const Problem& problem : variedProblems()) {
+      EXPECT_EQ(solveRandom(solver, Matrix<Scalar>(problem.rows, problem.entries)).status, CgStatus::converged)
+          << problem.name;
+    }
+    EXPECT_EQ(solveRandom(solver, Matrix<Scalar>(4, kershaw())).status, CgStatus::converged);
+    solver.setMatrix(Matrix<Scalar>(0, {}).view());
+    EXPECT_EQ(solver.solve({}, {}).at(0).status, CgStatus::converged);
+  });
+}
+
+TYPED_TEST(Cg, TakesTheIterationsOfItsPreconditioner) {
+  using Scalar = typename TypeParam::Scalar;
+  auto natural = this->makeCg("Trigon_IC0", {{"Ordering", std::string("natural")}});
+  EXPECT_EQ(solveRandom(natural, Matrix<Scalar>(90, tridiagonal(90))).iterations, 1);
+  EXPECT_EQ(natural.describe().find("fused") != std::string::npos, TypeParam::memory == Memory::device);
+  auto jacobi = this->makeCg("jacobi");
+  EXPECT_EQ(solveRandom(jacobi, Matrix<Scalar>(2, {{{0, 0}, 1}, {{1, 1}, 9}})).iterations, 1);
+
+  const Matrix<Scalar> a(900, laplacian(30));
+  const int iterations = solveRandom(natural, a).iterations;
+  EXPECT_LT(2 * iterations, solveRandom(jacobi, a).iterations);
+  auto colored = this->makeCg("Trigon_IC0", {{"Ordering", std::string("multicolor")}});
+  EXPECT_LT(solveRandom(colored, a).iterations, 1.4 * iterations);
+  ConjugateGradient<Scalar> peer = TypeParam::memory == Memory::device && findSolver("cuSPARSE_IC0") != nullptr
+                                       ? this->makeCg("cuSPARSE_IC0")
+                                       : this->makeCg();
+  EXPECT_NEAR(solveRandom(peer, a).iterations, iterations, 1);
+}
+
+TYPED_TEST(Cg, UsesGuessesAndStridesInItsOwnMemory) {
+  using Scalar = typename TypeParam::Scalar;
+  constexpr int n = 400;
+  constexpr std::size_t stride = 403;
+  constexpr Memory memory = TypeParam::memory;
+  const Executor executor(this->device);
+  const Matrix<Scalar> a(n, grid(20, 20));
+  auto b = randomVector<Scalar>(3 * stride);
+  std::fill_n(b.begin() + stride, n, Scalar(0));
+  const Array<Scalar> bArray(executor, b);
+  this->forEachPreconditioner([&](auto& solver) {
+    Array<Scalar> xArray(executor, std::vector<Scalar>(3 * stride, Scalar(1)));
+    solver.setMatrix(a.view());
+    for (const bool again : {false, true}) {
+      const auto results = solver.solve({bArray.data(), n, 3, stride, memory}, {xArray.data(), n, 3, stride, memory},
+                                        {tolerance<Scalar>});
+      EXPECT_EQ(results.at(2).iterations == 0, again);
+    }
+    const auto x = xArray.toVector();
+    for (const std::size_t at : {0 * stride, 2 * stride})
+      EXPECT_LE(relativeResidual(a, &x[at], &b[at]), 1.1 * tolerance<Scalar>);
+    EXPECT_EQ(x[stride], Scalar(0));
+    EXPECT_EQ(x[n], Scalar(1));
+  });
+}
+
+TYPED_TEST(Cg, SaysWhyItStopped) {
+  using Scalar = typename TypeParam::Scalar;
+  const Matrix<Scalar> a(400, laplacian(20));
+  this->forEachPreconditioner([&](auto& solver) {
+    const CgResult limited = solveRandom(solver, a, {tolerance<Scalar>, 3});
+    EXPECT_EQ(limited.status, CgStatus::iterationLimit);
+    EXPECT_EQ(limited.iterations, 3);
+    EXPECT_EQ(solveRandom(solver, a, {0.0}).status, CgStatus::stagnated);
+    EXPECT_EQ(solveRandom(solver, Matrix<Scalar>(400, laplacian(20, 2.5))).status, CgStatus::indefinite);
+    EXPECT_EQ(solveRandom(solver, a).status, CgStatus::converged);
+  });
+}
+
+TYPED_TEST(Cg, DoesNotDependOnTheScaleOfB) {
+  using Scalar = typename TypeParam::Scalar;
+  const Matrix<Scalar> a(100, grid(10, 10));
+  const int exponent = std::numeric_limits<RealOf<Scalar>>::max_exponent * 3 / 4;
+  auto solver = this->makeCg();
+  const int iterations = solveRandom(solver, a).iterations;
+  for (const int sign : {-1, 1}) {
+    EXPECT_EQ(solveRandom(solver, a, {tolerance<Scalar>}, std::ldexp(RealOf<Scalar>(1), sign * exponent)).iterations,
+              iterations);
+  }
+}
+
+TYPED_TEST(Cg, RefusesBadInputAndRecovers) {
+  using Scalar = typename TypeParam::Scalar;
+  const Matrix<Scalar> a(9, tridiagonal(9));
+  std::vector<Scalar> b(9, Scalar(1));
+  std::vector<Scalar> x(9, Scalar(2));
+  EXPECT_THROW(this->makeCg("ILU"), InvalidArgument);
+  auto solver = this->makeCg();
+  EXPECT_THROW(solver.solve({b.data(), 9}, {x.data(), 9}), InvalidState);
+  auto broken = a;
+  broken.values[1] = 3;
+  EXPECT_THROW(solver.setMatrix(broken.view()), NotHermitian);
+  solver.setMatrix(a.view());
+  EXPECT_THROW(solver.solve({b.data(), 8}, {x.data(), 9}), InvalidArgument);
+  EXPECT_THROW(solver.solve({b.data(), 9}, {x.data(), 9}, {-1}), InvalidArgument);
+  b[4] = std::numeric_limits<RealOf<Scalar>>::quiet_NaN();
+  EXPECT_THROW(solver.solve({b.data(), 9}, {x.data(), 9}), NotFinite);
+  EXPECT_EQ(x, std::vector<Scalar>(9, Scalar(2)));
+  EXPECT_EQ(solveRandom(solver, a).status, CgStatus::converged);
+}
+
+template <class C>
+class CgInDouble : public Cg<C> {};
+TYPED_TEST_SUITE(CgInDouble, DoubleCases, CaseNames);
+
+TYPED_TEST(CgInDouble, GivesTheSameBitsEveryTime) {
+  const Matrix<double> a(8000, grid(20, 20, 20));
+  const auto b = randomVector<double>(a.rows);
+  std::vector<double> first;
+  for (int run = 0; run < 20; ++run) {
+    auto solver = this->makeCg();
+    std::vector<double> x(a.rows);
+    solver.setMatrix(a.view());
+    solver.solve({b.data(), a.rows}, {x.data(), a.rows});
+    if (run == 0) first = x;
+    ASSERT_EQ(x, first);
+  }
+}
+
+TYPED_TEST(CgInDouble, ReportsProgress) {
+  std::vector<CgProgress> seen;
+  CgControl control{1e-10};
+  control.progress = [&](const CgProgress& progress) { seen.push_back(progress); };
+  auto solver = this->makeCg("none");
+  const CgResult result = solveRandom(solver, Matrix<double>(6400, laplacian(80)), control);
+  ASSERT_FALSE(seen.empty());
+  EXPECT_LT(seen.back().iterations, result.iterations);
+  EXPECT_GT(seen.back().residual, result.residual);
+}
+
+/// Threads stand in for ranks: each contributes a vector, and gets all of them in rank order.
+class Gathering {
+ public:
+  explicit Gathering(int ranks) : parts_(ranks) {}
+
+  std::vector<std::vector<double>> operator()(int rank, std::vector<double> part) {
+    std::unique_lock lock(mutex_);
+    parts_[rank] = std::move(part);
+    const int round = round_;
+    if (++arrived_ == parts_.size()) {
+      result_ = parts_;
+      arrived_ = 0;
+      ++round_;
+      complete_.notify_all();
+    }
+    complete_.wait(lock, [&] { return round_ != round; });
+    return result_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable complete_;
+  std::vector<std::vector<double>> parts_, result_;
+  std::size_t arrived_ = 0;
+  int round_ = 0;
+};
+
+/// Every rank sends all its rows, and has all rows as ghosts.
+Halo<double> wholeVectorHalo(Gathering& gather, int rank, int rows, int allRows) {
+  Halo<double> halo{allRows};
+  for (int i = 0; i < rows; ++i) halo.sentRows.push_back(i);
+  halo.exchange = [&gather, rank, rows](const double* sent, double* received) {
+    for (const auto& part : gather(rank, {sent, sent + rows})) received = std::copy(part.begin(), part.end(), received);
+  };
+  halo.sum = [&gather, rank](double* values, int count) {
+    const auto parts = gather(rank, {values, values + count});
+    std::fill_n(values, count, 0);
+    for (const auto& part : parts) std::transform(part.begin(), part.end(), values, values, std::plus<>());
+  };
+  return halo;
+}
+
+TYPED_TEST(CgInDouble, SolvesAcrossRanksOfWhichOneIsEmpty) {
+  constexpr int n = 400;
+  const Entries entries = laplacian(20);
+  const std::vector<int> firstRows{0, 150, 150, n};
+  const auto b = randomVector<double>(n);
+  for (const char* preconditioner : {"Trigon_IC0", "Jacobi"}) {
+    std::vector<double> x(n);
+    Gathering gather(3);
+    const auto work = [&](int rank) {
+      const int first = firstRows[rank];
+      const int rows = firstRows[rank + 1] - first;
+      Entries block;
+      Entries coupling;
+      for (const auto& [at, value] : entries) {
+        const auto own = [&](int i) { return i >= first && i < first + rows; };
+        if (!own(at.first)) continue;
+        (own(at.second) ? block[{at.first - first, at.second - first}] : coupling[{at.first - first, at.second}]) =
+            value;
+      }
+      auto solver = this->makeCg(preconditioner);
+      solver.setMatrix(Matrix<double>(rows, block).view(), Matrix<double>(rows, coupling).view(),
+                       wholeVectorHalo(gather, rank, rows, n));
+      EXPECT_EQ(solver.solve({&b[first], rows}, {&x[first], rows}).at(0).status, CgStatus::converged);
+    };
+    std::vector<std::thread> ranks(3);
+    for (int rank = 0; rank < 3; ++rank) ranks[rank] = std::thread(work, rank);
+    for (std::thread& rank : ranks) rank.join();
+    EXPECT_LE(relativeResidual(Matrix<double>(n, entries), x.data(), b.data()), 1.01e-8);
+  }
+}
+
+}  // namespace
+}  // namespace Trigon::test
