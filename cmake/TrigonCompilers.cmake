@@ -1,13 +1,7 @@
-# Languages, architectures and warnings.
+# Build type, language level and warnings.
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "CUDA architectures to build for")
-endif()
-enable_language(CUDA)
-find_package(CUDAToolkit REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -15,7 +9,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Gives a target the project's language level and warnings.
 function(trigon_set_warnings target)
-  target_compile_features(${target} PUBLIC cxx_std_17 PRIVATE cuda_std_17)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  if(CMAKE_CUDA_COMPILER_LOADED)
+    target_compile_features(${target} PRIVATE cuda_std_17)
+  endif()
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-unknown-pragmas>")

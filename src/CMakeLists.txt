@@ -18,8 +18,3 @@ add_subdirectory(cholesky)
 
 add_subdirectory(solver)
 add_subdirectory(krylov)
-
-if(TRIGON_BUILD_PROGRAMS OR TRIGON_BUILD_TESTS)
-  add_subdirectory(io)
-  add_subdirectory(gallery)
-endif()

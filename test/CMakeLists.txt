@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_subdirectory(core)
-add_subdirectory(ordering)
+if(NOT TRIGON_USE_INSTALLED_CORE)
+  add_subdirectory(core)
+  add_subdirectory(ordering)
+endif()
+if(TRIGON_WITH_TRILINOS)
+  include(TrigonMpiTests)
+  add_subdirectory(trilinos)
+endif()

@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "Trigon/core/errors.hpp"
+#include "Trigon/core/tolerances.hpp"
 #include "device/for_each.cuh"
 #include "device/scalar.hpp"
 #include "device/staging.hpp"
@@ -11,11 +12,6 @@ namespace {
 
 // In the order in which they are reported, since each can cause the ones after it.
 enum ValueFault { offsetChanged, columnChanged, notFinite, notHermitian, diagonalNotPositive };
-
-// How far a(i,j) and conj(a(j,i)) may differ, relative to sqrt(a(i,i) a(j,j)). In double this admits the rounding of
-// assembly, of Galerkin products and of files with 14 digits. Float has less room below its backward error bound.
-template <class T>
-constexpr RealOf<T> asymmetryTolerance = (sizeof(RealOf<T>) == 4 ? 64 : 1024) * epsilon<T>;
 
 /// Compares the caller's pattern with the one analyzed, and checks and stores the values: one pass over the matrix.
 template <class T>
@@ -41,7 +37,7 @@ struct Load {
     const T other = conjugate(input[image]);
     if (!isFinite(value)) report(notFinite, k);
     if (value != other) {
-      if (magnitude(value - other) > asymmetryTolerance<T> * scale(k) * scale(image)) report(notHermitian, k);
+      if (magnitude(value - other) > asymmetryTolerance<RealOf<T>> * scale(k) * scale(image)) report(notHermitian, k);
       value = value * RealOf<T>(0.5) + other * RealOf<T>(0.5);
     }
     if (image == k && !(realPart(value) > 0)) report(diagonalNotPositive, k);

@@ -1,0 +1,8 @@
+# The CUDA compiler and toolkit, and OpenMP.
+include_guard(DIRECTORY)
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "CUDA architectures to build for")
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -1,0 +1,31 @@
+// What Trigon's solvers tell beyond Trilinos's interfaces. Reach it with dynamic_cast, which gives null for a solver
+// that is not Trigon's.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "Trigon/core/conjugate_gradient.hpp"
+#include "Trigon/core/factorization.hpp"
+
+namespace Trigon {
+
+/// Implemented by every solver, preconditioner and solver manager.
+class Reporter {
+ public:
+  virtual ~Reporter() = default;
+
+  /// The same on every rank. Counts are summed over the ranks; the peak memory and the shift are the largest.
+  virtual const core::Statistics& statistics() const = 0;
+};
+
+/// Implemented by the Belos solver managers.
+class IterationReporter : public Reporter {
+ public:
+  /// How the last solve ended, for each right-hand side. Empty unless the solver is Trigon_CG.
+  virtual const std::vector<core::CgResult>& results() const = 0;
+  /// The function is called between batches of iterations, on the ranks that iterate.
+  virtual void onProgress(std::function<void(const core::CgProgress&)> progress) = 0;
+};
+
+}  // namespace Trigon

@@ -1,0 +1,61 @@
+#include <utility>
+
+#include "distributed/instantiate.hpp"
+#include "distributed/solvers.hpp"
+
+namespace Trigon::distributed {
+
+template <class Scalar>
+ConjugateGradient<Scalar>::ConjugateGradient(std::string preconditioner, core::Options options)
+    : preconditioner_(std::move(preconditioner)), options_(std::move(options)) {}
+
+template <class Scalar>
+void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source) {
+  if (distribution_) {
+    try {
+      return load(source);
+    } catch (const PatternChanged&) {
+      local_.reset();
+    }
+  }
+  distribution_.emplace(source, Scope::ownBlock);
+  try {
+    if (distribution_->severalWork()) halo_ = distribution_->split().halo();
+  } catch (const Error&) {
+    distribution_.reset();
+    throw;
+  }
+  load(source);
+}
+
+template <class Scalar>
+void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source) {
+  distribution_->withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) {
+    if (!local_) local_.emplace(preconditioner_, options_, distribution_->placement(options_));
+    if (distribution_->severalWork()) {
+      local_->setMatrix(matrix, distribution_->split().coupling(), halo_);
+    } else {
+      local_->setMatrix(matrix);
+    }
+  });
+  summary_ = distribution_->summarize(local_ ? Summary{local_->statistics(), local_->describe()} : Summary{});
+}
+
+template <class Scalar>
+std::vector<core::CgResult> ConjugateGradient<Scalar>::solve(const FetchOperands<Scalar>& fetch,
+                                                             const core::CgControl& control) {
+  std::vector<core::CgResult> results;
+  distribution_->withVectors(fetch, {false, true, true},
+                             [&](const Operands<Scalar>& own) { results = local_->solve(own.b, own.x, control); });
+  if (!distribution_->severalWork()) {
+    std::size_t columns = results.size();
+    distribution_->comm().broadcast(distribution_->root(), columns);
+    results.resize(columns);
+    for (core::CgResult& result : results) distribution_->comm().broadcast(distribution_->root(), result);
+  }
+  return results;
+}
+
+TRIGON_INSTANTIATE_CLASS(ConjugateGradient);
+
+}  // namespace Trigon::distributed

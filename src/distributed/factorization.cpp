@@ -1,0 +1,38 @@
+#include <utility>
+
+#include "distributed/instantiate.hpp"
+#include "distributed/solvers.hpp"
+
+namespace Trigon::distributed {
+
+template <class Scalar>
+Factorization<Scalar>::Factorization(const core::SolverInfo& solver, core::Options options,
+                                     MatrixSource<Scalar>& source)
+    : options_(std::move(options)),
+      distribution_(source, solver.kind == core::SolverInfo::Kind::direct ? Scope::wholeMatrix : Scope::ownBlock) {
+  distribution_.withMatrix(source, false, [&](const core::CsrView<Scalar>& matrix) {
+    local_.emplace(solver.name, options_, distribution_.placement(options_)).analyze(matrix.pattern);
+  });
+  summarize();
+}
+
+template <class Scalar>
+void Factorization<Scalar>::factor(MatrixSource<Scalar>& source) {
+  distribution_.withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) { local_->factor(matrix); });
+  summarize();
+}
+
+template <class Scalar>
+void Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta) {
+  distribution_.withVectors(fetch, {mode != core::Mode::plain, beta != Scalar(0)},
+                            [&](const Operands<Scalar>& own) { local_->solve(own.b, own.x, mode, alpha, beta); });
+}
+
+template <class Scalar>
+void Factorization<Scalar>::summarize() {
+  summary_ = distribution_.summarize(local_ ? Summary{local_->statistics(), local_->describe()} : Summary{});
+}
+
+TRIGON_INSTANTIATE_CLASS(Factorization);
+
+}  // namespace Trigon::distributed

@@ -1,0 +1,13 @@
+add_library(trigon_tpetra_objects STATIC)
+trigon_add_tpetra_sources(trigon_tpetra_objects tpetra_objects.cpp)
+target_link_libraries(trigon_tpetra_objects PUBLIC Trigon::trilinos trigon_gallery)
+
+if(TRIGON_BUILD_PROGRAMS)
+  find_package(CLI11 REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+  add_executable(trigon-solve problem.cpp report.cpp request.cpp settings.cpp)
+  trigon_add_tpetra_sources(trigon-solve main.cpp methods.cpp)
+  set_source_files_properties(request.cpp PROPERTIES COMPILE_DEFINITIONS TRIGON_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(trigon-solve PRIVATE trigon_tpetra_objects CLI11::CLI11 nlohmann_json::nlohmann_json)
+  set_target_properties(trigon-solve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()

@@ -1,0 +1,29 @@
+add_library(trigon_trilinos
+  named_cg.cpp
+  named_factorization.cpp
+  named_solver.cpp
+  names.cpp
+  parameters.cpp)
+add_library(Trigon::trilinos ALIAS trigon_trilinos)
+trigon_add_tpetra_sources(trigon_trilinos factories.cpp step.cpp)
+target_include_directories(trigon_trilinos PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(trigon_trilinos PUBLIC Trigon::core Trigon::stock_trilinos)
+set_target_properties(trigon_trilinos PROPERTIES EXPORT_NAME trilinos VERSION ${PROJECT_VERSION})
+
+include(CheckCXXSourceCompiles)
+block()
+  set(CMAKE_REQUIRED_INCLUDES ${PROJECT_SOURCE_DIR}/src)
+  set(CMAKE_REQUIRED_LIBRARIES Trigon::stock_trilinos)
+  check_cxx_source_compiles([[
+    #include "trilinos/internals.hpp"
+    namespace Trigon::adapters {
+    TRIGON_OPEN_REPOSITORY(Trilinos::Details::Impl::LinearSolverFactoryRepository<int, int, int>)
+    }
+    int main() {}]] TRIGON_CAN_OPEN_REGISTRY)
+endblock()
+if(TRIGON_CAN_OPEN_REGISTRY)
+  set_property(SOURCE factories.cpp APPEND PROPERTY COMPILE_DEFINITIONS TRIGON_CAN_OPEN_REGISTRY)
+else()
+  message(WARNING "This Trilinos keeps its solver registry in a way that Trigon does not know, so SCHWARZ and AMESOS2 "
+    "will not find Trigon's solvers by name. AdditiveSchwarz::setInnerPreconditioner still works.")
+endif()

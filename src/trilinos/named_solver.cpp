@@ -1,0 +1,54 @@
+#include "trilinos/named_solver.hpp"
+
+#include <utility>
+
+#include "Trigon/core/fingerprint.hpp"
+#include "distributed/instantiate.hpp"
+
+namespace Trigon::adapters {
+namespace {
+
+template <class Scalar>
+std::uint64_t fingerprintOf(MatrixSource<Scalar>& source) {
+  const auto [pattern, values] = source.rows(core::Memory::device);
+  if (pattern.entries == 0) return 0;
+  const auto hash = [&, memory = pattern.memory](const void* data, std::size_t count, std::size_t bytesEach) {
+    return core::fingerprint(data, count * bytesEach, memory, source.placement());
+  };
+  return hash(values, pattern.entries, sizeof(Scalar)) + 3 * hash(pattern.columns, pattern.entries, sizeof(int)) +
+         5 * hash(pattern.offsets.data(), pattern.rows + 1, pattern.offsets.bytesEach());
+}
+
+}  // namespace
+
+template <class Scalar>
+NamedSolver<Scalar>::NamedSolver(std::string name, OptionTable table, OtherKeys otherKeys)
+    : name_(std::move(name)),
+      table_(std::move(table)),
+      otherKeys_(otherKeys),
+      resolved_(core::resolveOptions(name_, table_, {})),
+      factorStep_(name_, "factor"),
+      solveStep_(name_, "solve") {
+  clearSummary();
+}
+
+template <class Scalar>
+void NamedSolver<Scalar>::setParameters(const Teuchos::ParameterList& list) {
+  given_ = readParameters(list, name_, table_, otherKeys_, given_);
+  resolved_ = core::resolveOptions(name_, table_, given_);
+}
+
+template <class Scalar>
+void NamedSolver<Scalar>::follow(MatrixSource<Scalar>& source) {
+  std::shared_ptr<const distributed::Layout> layout = source.layout();
+  std::uint64_t print = 0;
+  layout->comm.together([&] { print = fingerprintOf(source); });
+  if (!layout->comm.any(layout != followedLayout_ || print != followedPrint_ || !upToDate())) return;
+  refresh(source);
+  followedLayout_ = std::move(layout);
+  followedPrint_ = print;
+}
+
+TRIGON_INSTANTIATE_CLASS(NamedSolver);
+
+}  // namespace Trigon::adapters

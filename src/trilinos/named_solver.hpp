@@ -1,0 +1,133 @@
+// A solver as Trilinos sees it, with a name, a parameter list and timers. The front ends add Tpetra's types to this.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "distributed/solvers.hpp"
+#include "trilinos/parameters.hpp"
+#include "trilinos/step.hpp"
+
+namespace Trigon::adapters {
+
+using distributed::FetchOperands;
+using distributed::MatrixSource;
+
+struct Outcome {
+  bool solved = false;
+  int iterations = 0;
+  double residual = 0;
+  std::vector<core::CgResult> columns;
+};
+
+using Progress = std::function<void(const core::CgProgress&)>;
+
+/// What factorizations and Trigon_CG have in common, which is what a Belos manager needs.
+template <class Scalar>
+class NamedSolver {
+ public:
+  virtual ~NamedSolver() = default;
+
+  const std::string& name() const { return name_; }
+  /// Earlier settings stay unless the list has them again. If it throws, nothing has changed.
+  void setParameters(const Teuchos::ParameterList& list);
+  Teuchos::ParameterList validParameters() const { return toParameters(name_, table_); }
+  Teuchos::ParameterList currentParameters() const { return toParameters(name_, table_, given_); }
+
+  /// Gets ready to solve with the matrix as it is now, redoing no more than has changed.
+  void follow(MatrixSource<Scalar>& source);
+  virtual Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) = 0;
+
+  const core::Statistics& statistics() const { return summary_.statistics; }
+  const std::string& description() const { return summary_.description; }
+  const Step& factorStep() const { return factorStep_; }
+  const Step& solveStep() const { return solveStep_; }
+
+ protected:
+  NamedSolver(std::string name, OptionTable table, OtherKeys otherKeys);
+
+  /// Factors the matrix, after a new analysis if its pattern has changed.
+  virtual void refresh(MatrixSource<Scalar>& source) = 0;
+  /// Whether the last factorization succeeded, and with the present options.
+  virtual bool upToDate() const = 0;
+
+  const core::OptionValue& option(const std::string& key) const { return resolved_.at(key); }
+  const core::Options& given() const { return given_; }
+  void setSummary(distributed::Summary summary) { summary_ = std::move(summary); }
+  void clearSummary() { summary_ = {{name_}, name_ + ", not set up"}; }
+  void timeFactor(const std::function<void()>& work) { factorStep_.run(work); }
+  void timeSolve(const std::function<void()>& work) { solveStep_.run(work); }
+
+ private:
+  std::string name_;
+  OptionTable table_;
+  OtherKeys otherKeys_;
+  core::Options given_, resolved_;
+  distributed::Summary summary_;
+  Step factorStep_, solveStep_;
+  std::shared_ptr<const distributed::Layout> followedLayout_;
+  std::uint64_t followedPrint_ = 0;
+};
+
+/// Whose conventions for parameter lists apply.
+enum class Dialect {
+  amesos2,  ///< the list is the solver's alone, and may hold Amesos2's general keys
+  shared    ///< the list may hold other solvers' keys
+};
+
+template <class Scalar>
+class NamedFactorization final : public NamedSolver<Scalar> {
+ public:
+  NamedFactorization(const core::SolverInfo& solver, Dialect dialect);
+
+  void analyze(MatrixSource<Scalar>& source);
+  /// Analyzes first if that has not been done with the present options.
+  void factor(MatrixSource<Scalar>& source);
+  void solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta);
+  Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) override;
+
+  void forgetAnalysis();
+  void forgetFactor() { factored_ = false; }
+  bool analyzed() const { return factorization_.has_value(); }
+  bool factored() const { return factored_; }
+  /// Whether setParameters has changed an option since the analysis.
+  bool optionsChanged() const { return analyzed() && analyzedWith_ != engineOptions(); }
+  /// The mode that the parameter "Transpose" asks for.
+  core::Mode requestedMode() const;
+  const Step& analyzeStep() const { return analyzeStep_; }
+
+ private:
+  void refresh(MatrixSource<Scalar>& source) override;
+  bool upToDate() const override { return factored_ && !optionsChanged(); }
+  core::Options engineOptions() const;
+
+  const core::SolverInfo& solver_;
+  Step analyzeStep_;
+  std::optional<distributed::Factorization<Scalar>> factorization_;
+  core::Options analyzedWith_;
+  bool factored_ = false;
+};
+
+template <class Scalar>
+class NamedCg final : public NamedSolver<Scalar> {
+ public:
+  NamedCg();
+
+  Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) override;
+
+ private:
+  using Setup = std::pair<std::string, core::Options>;  ///< the preconditioner and its options
+
+  void refresh(MatrixSource<Scalar>& source) override;
+  bool upToDate() const override { return ready_ && setup_ == requestedSetup(); }
+  Setup requestedSetup() const;
+
+  std::optional<distributed::ConjugateGradient<Scalar>> cg_;
+  Setup setup_;
+  bool ready_ = false;
+};
+
+}  // namespace Trigon::adapters
