@@ -25,3 +25,11 @@ file(STRINGS ${TRIGON_TPETRA_CONFIG} TRIGON_TPETRA_IS_INSTANTIATED REGEX "^#defi
 file(STRINGS ${TRIGON_TPETRA_CONFIG} TRIGON_TPETRA_TYPES REGEX "^#define HAVE_TPETRA_INST_")
 list(TRANSFORM TRIGON_TPETRA_TYPES REPLACE "#define HAVE_TPETRA_INST_" "")
 list(FILTER TRIGON_TPETRA_TYPES EXCLUDE REGEX "^INT_")
+
+# Only tests and examples use these.
+foreach(package Anasazi MueLu)
+  trigon_find_trilinos_package(${package})
+  if(${package}_LIBRARIES AND TRIGON_TPETRA_IS_INSTANTIATED)
+    trigon_import_packages(Trigon::stock_${package} ${package})
+  endif()
+endforeach()

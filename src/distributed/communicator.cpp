@@ -64,6 +64,13 @@ Communicator::Communicator(MPI_Comm comm) {
   comm_.reset(new MPI_Comm(duplicate), freeUnlessFinalized);
 }
 
+bool Communicator::operator==(const Communicator& other) const {
+  if (!comm_ || !other.comm_) return comm_ == other.comm_;
+  int relation = MPI_UNEQUAL;
+  check(MPI_Comm_compare(*comm_, *other.comm_, &relation));
+  return relation == MPI_IDENT || relation == MPI_CONGRUENT;
+}
+
 void Communicator::together(const std::function<void()>& step) const {
   const std::optional<Failure> own = attempt(step);
   int culprit = own ? rank_ : size_;

@@ -37,6 +37,8 @@ class Communicator {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
+  /// Whether both have the same processes in the same order. This is not collective.
+  bool operator==(const Communicator& other) const;
 
   /// Runs a step that makes no collective call. If it throws anywhere, all ranks throw the lowest such rank's Error.
   void together(const std::function<void()>& step) const;

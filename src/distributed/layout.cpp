@@ -22,8 +22,8 @@ int ownerOf(const std::vector<std::int64_t>& starts, std::int64_t position) {
 }
 
 bool Layout::operator==(const Layout& other) const {
-  return comm.rank() == other.comm.rank() && starts == other.starts && columns == other.columns &&
-         domain == other.domain && range == other.range;
+  return comm == other.comm && starts == other.starts && columns == other.columns && domain == other.domain &&
+         range == other.range;
 }
 
 void Layout::together(std::int64_t origin, const std::function<void()>& step) const {

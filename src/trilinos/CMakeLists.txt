@@ -6,7 +6,8 @@ add_library(trigon_trilinos
   parameters.cpp)
 add_library(Trigon::trilinos ALIAS trigon_trilinos)
 trigon_add_tpetra_sources(trigon_trilinos factories.cpp step.cpp)
-target_include_directories(trigon_trilinos PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(trigon_trilinos PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(trigon_trilinos PUBLIC Trigon::core Trigon::stock_trilinos)
 set_target_properties(trigon_trilinos PROPERTIES EXPORT_NAME trilinos VERSION ${PROJECT_VERSION})
 
@@ -26,4 +27,14 @@ if(TRIGON_CAN_OPEN_REGISTRY)
 else()
   message(WARNING "This Trilinos keeps its solver registry in a way that Trigon does not know, so SCHWARZ and AMESOS2 "
     "will not find Trigon's solvers by name. AdditiveSchwarz::setInnerPreconditioner still works.")
+endif()
+
+# A library of its own, because Stratimikos brings most of Trilinos with it.
+if(TARGET Trigon::stock_stratimikos)
+  add_library(trigon_stratimikos)
+  add_library(Trigon::stratimikos ALIAS trigon_stratimikos)
+  trigon_add_tpetra_sources(trigon_stratimikos stratimikos.cpp)
+  target_include_directories(trigon_stratimikos PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(trigon_stratimikos PUBLIC trigon_trilinos Trigon::stock_stratimikos)
+  set_target_properties(trigon_stratimikos PROPERTIES EXPORT_NAME stratimikos VERSION ${PROJECT_VERSION})
 endif()

@@ -8,8 +8,10 @@
 #include <string>
 #include <utility>
 
+#include "Trigon/Solvers.hpp"
 #include "trilinos/ifpack2_preconditioner.hpp"
 #include "trilinos/names.hpp"
+#include "trilinos/spare_solver.hpp"
 
 namespace Trigon::adapters {
 
@@ -23,13 +25,10 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
   using Problem = Belos::LinearProblem<Scalar, Vectors, Operator>;
   using Magnitude = typename Teuchos::ScalarTraits<Scalar>::magnitudeType;
 
-  explicit BelosManager(const std::string& name) {
-    if (isCg(name)) {
-      solver_ = std::make_unique<NamedCg<Scalar>>();
-    } else {
-      solver_ = std::make_unique<NamedFactorization<Scalar>>(requireFactorization(name), Dialect::shared);
-    }
-  }
+  explicit BelosManager(const std::string& name) : solver_(makeNamedSolver<Scalar>(name)) {}
+  BelosManager(const BelosManager&) = delete;
+  BelosManager& operator=(const BelosManager&) = delete;
+  ~BelosManager() override { spare_.put(std::move(solver_)); }
 
   Teuchos::RCP<Base> clone() const override { return Teuchos::rcp(new BelosManager(solver_->name())); }
 
@@ -90,8 +89,13 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
   void setUp() {
     const Teuchos::RCP<const Operator> op = problem_->getOperator();
     if (!system_ || op.get() != followed_) {
+      const bool first = std::exchange(followed_, nullptr) == nullptr;
       system_.emplace(System::matrixOf(op));
       followed_ = op.get();
+      // MueLu is known by setting up before there are vectors.
+      if (first && problem_->getRHS().is_null() && isDirectSolver(solver_->name())) {
+        spare_.take(solver_, system_->layout()->comm);
+      }
     }
     if (isCg(solver_->name())) {
       adopt(problem_->getLeftPrec().get());
@@ -113,6 +117,7 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
   }
 
   std::unique_ptr<NamedSolver<Scalar>> solver_;
+  SpareSolver<Scalar> spare_;
   Teuchos::RCP<Problem> problem_;
   std::optional<System> system_;
   const Operator* followed_ = nullptr;

@@ -94,6 +94,11 @@ void registerSolvers() {
   });
 }
 
+void releaseSpareSolvers() {
+#define TRIGON_RELEASE(Scalar, ...) adapters::SpareSolver<Scalar>::release();
+  TPETRA_INSTANTIATE_SLGN_NO_ORDINAL_SCALAR(TRIGON_RELEASE)
+}
+
 namespace {
 
 template <class Scalar>

@@ -30,9 +30,13 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
 
   void setMatrix(const Teuchos::RCP<const Matrix>& a) override {
     solver_.forgetAnalysis();
-    a_ = a;
-    system_.reset();
-    if (!a.is_null()) system_.emplace(a, vectorMaps_);
+    attach(a);
+  }
+
+  /// Like setMatrix and compute, but keeps the analysis if the pattern is the same.
+  void follow(const Teuchos::RCP<const Matrix>& a) {
+    attach(a);
+    solver_.follow(system());
   }
 
   /// New options take effect with the next initialize() or compute().
@@ -82,6 +86,12 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
   }
 
  private:
+  void attach(const Teuchos::RCP<const Matrix>& a) {
+    a_ = a;
+    system_.reset();
+    if (!a.is_null()) system_.emplace(a, vectorMaps_);
+  }
+
   const Matrix& matrix() const {
     if (a_.is_null()) throw InvalidState(solver_.name() + " has no matrix. Call setMatrix first.");
     return *a_;

@@ -7,9 +7,6 @@
 namespace Trigon::adapters {
 namespace {
 
-constexpr const char* toleranceKey = "Convergence Tolerance";
-constexpr const char* iterationsKey = "Maximum Iterations";
-constexpr const char* scalingKey = "Implicit Residual Scaling";
 constexpr const char* preconditionerKey = "Preconditioner";
 
 /// Belos's keys, then those of all the preconditioners.
@@ -18,9 +15,9 @@ OptionTable cgTable() {
   std::vector<std::string> names;
   for (const core::SolverInfo& preconditioner : core::cgPreconditioners()) names.push_back(preconditioner.name);
   OptionTable table{
-      {toleranceKey, defaults.tolerance, {}, "The bound on the 2-norm of the scaled residual."},
-      {iterationsKey, defaults.maxIterations, {}, "The most iterations for each right-hand side."},
-      {scalingKey,
+      {cgToleranceKey, defaults.tolerance, {}, "The bound on the 2-norm of the scaled residual."},
+      {cgIterationsKey, defaults.maxIterations, {}, "The most iterations for each right-hand side."},
+      {cgScalingKey,
        std::string("Norm of Initial Residual"),
        {"Norm of Initial Residual", "Norm of RHS", "None"},
        "What the residual is divided by."},
@@ -67,11 +64,12 @@ void NamedCg<Scalar>::refresh(MatrixSource<Scalar>& source) {
 }
 
 template <class Scalar>
-Outcome NamedCg<Scalar>::solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) {
+Outcome NamedCg<Scalar>::solveWith(const core::Options& overrides, const FetchOperands<Scalar>& fetch,
+                                   const Progress& progress) {
   if (!ready_) throw InvalidState(this->name() + " cannot solve before its set-up has succeeded.");
-  const core::CgControl control{std::get<double>(this->option(toleranceKey)),
-                                std::get<int>(this->option(iterationsKey)),
-                                toScaling(std::get<std::string>(this->option(scalingKey))), progress};
+  const auto value = [&](const char* key) { return overrides.count(key) > 0 ? overrides.at(key) : this->option(key); };
+  const core::CgControl control{std::get<double>(value(cgToleranceKey)), std::get<int>(value(cgIterationsKey)),
+                                toScaling(std::get<std::string>(value(cgScalingKey))), progress};
   Outcome outcome{true};
   this->timeSolve([&] { outcome.columns = cg_->solve(fetch, control); });
   for (const core::CgResult& column : outcome.columns) {

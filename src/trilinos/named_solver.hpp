@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "distributed/solvers.hpp"
+#include "trilinos/names.hpp"
 #include "trilinos/parameters.hpp"
 #include "trilinos/step.hpp"
 
@@ -36,6 +37,7 @@ class NamedSolver {
   void setParameters(const Teuchos::ParameterList& list);
   Teuchos::ParameterList validParameters() const { return toParameters(name_, table_); }
   Teuchos::ParameterList currentParameters() const { return toParameters(name_, table_, given_); }
+  bool hasSameSettings(const NamedSolver& other) const { return name_ == other.name_ && given_ == other.given_; }
 
   /// Gets ready to solve with the matrix as it is now, redoing no more than has changed.
   void follow(MatrixSource<Scalar>& source);
@@ -111,12 +113,20 @@ class NamedFactorization final : public NamedSolver<Scalar> {
   bool factored_ = false;
 };
 
+inline constexpr const char* cgToleranceKey = "Convergence Tolerance";
+inline constexpr const char* cgIterationsKey = "Maximum Iterations";
+inline constexpr const char* cgScalingKey = "Implicit Residual Scaling";
+
 template <class Scalar>
 class NamedCg final : public NamedSolver<Scalar> {
  public:
   NamedCg();
 
-  Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) override;
+  Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) override {
+    return solveWith({}, fetch, progress);
+  }
+  /// With other values for the keys above, for this solve only.
+  Outcome solveWith(const core::Options& overrides, const FetchOperands<Scalar>& fetch, const Progress& progress);
 
  private:
   using Setup = std::pair<std::string, core::Options>;  ///< the preconditioner and its options
@@ -129,5 +139,12 @@ class NamedCg final : public NamedSolver<Scalar> {
   Setup setup_;
   bool ready_ = false;
 };
+
+/// Trigon_CG or a factorization, for a parameter list that it may share with others.
+template <class Scalar>
+std::unique_ptr<NamedSolver<Scalar>> makeNamedSolver(const std::string& name) {
+  if (isCg(name)) return std::make_unique<NamedCg<Scalar>>();
+  return std::make_unique<NamedFactorization<Scalar>>(requireFactorization(name), Dialect::shared);
+}
 
 }  // namespace Trigon::adapters

@@ -1,0 +1,123 @@
+#include <BelosSolverFactory_Tpetra.hpp>
+#include <BelosTpetraAdapter.hpp>
+
+#include "support.hpp"
+
+namespace Trigon::test {
+namespace {
+
+using List = Teuchos::ParameterList;
+
+/// A manager from Belos's own factory, with a problem whose first guess is zero.
+template <class Scalar>
+struct Run {
+  using Vectors = Tpetra::MultiVector<Scalar>;
+  using Operator = Tpetra::Operator<Scalar>;
+  using Problem = Belos::LinearProblem<Scalar, Vectors, Operator>;
+
+  Run(const std::string& name, const Example<Scalar>& example, const List& list = onDevice(), int columns = 2)
+      : manager(Belos::SolverFactory<Scalar, Vectors, Operator>().create(name, Teuchos::parameterList(list))),
+        problem(Teuchos::rcp(new Problem(example.a, example.unknowns(columns), example.rhs(columns)))) {
+    manager->setProblem(problem);
+  }
+
+  bool converges() { return manager->solve() == Belos::Converged; }
+  const Vectors& x() const { return *problem->getLHS(); }
+  IterationReporter& reporter() const { return dynamic_cast<IterationReporter&>(*manager); }
+
+  Teuchos::RCP<Belos::SolverManager<Scalar, Vectors, Operator>> manager;
+  Teuchos::RCP<Problem> problem;
+};
+
+TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Belos, CgSolvesOnEveryLayout, Scalar) {
+  std::vector<std::string> preconditioners = namesOf(Kind::preconditioner);
+  preconditioners.insert(preconditioners.end(), {"Jacobi", "none"});
+  for (const Spread spread : allSpreads) {
+    const Example<Scalar> example(gallery::make<Scalar>("lap2d-7"), spread);
+    for (const std::string& preconditioner : preconditioners) {
+      out << preconditioner << " on layout " << static_cast<int>(spread) << '\n';
+      Run<Scalar> run("Trigon_CG", example,
+                      onDevice().set("Preconditioner", preconditioner).set("Convergence Tolerance", tolerance<Scalar>));
+      TEST_ASSERT(run.converges());
+      TEST_SMALL(example.error(run.x()), 300 * tolerance<Scalar>);
+      TEST_SMALL(run.manager->achievedTol(), tolerance<Scalar>);
+      TEST_COMPARE(run.manager->getNumIters(), >, 2);
+      TEST_EQUALITY(run.reporter().results().size(), 2);
+      TEST_EQUALITY(run.reporter().statistics().solver, preconditioner);
+      TEST_ASSERT(run.reporter().statistics().device == expectedDevice());
+    }
+  }
+}
+
+TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Belos, DirectSolversComeFromTheFactory, Scalar) {
+  const Example<Scalar> example(gallery::make<Scalar>("lap2d-7"), Spread::shuffled);
+  for (const std::string& name : namesOf(Kind::direct)) {
+    Run<Scalar> run(name, example, onDevice().set("Maximum Iterations", 5).set("Verbosity", 0));
+    TEST_ASSERT(run.converges());
+    TEST_SMALL(example.error(run.x()), tolerance<Scalar>);
+    TEST_EQUALITY(run.reporter().statistics().solver, name);
+  }
+}
+
+#define INSTANTIATE(Scalar)                                                  \
+  TEUCHOS_UNIT_TEST_TEMPLATE_1_INSTANT(Belos, CgSolvesOnEveryLayout, Scalar) \
+  TEUCHOS_UNIT_TEST_TEMPLATE_1_INSTANT(Belos, DirectSolversComeFromTheFactory, Scalar)
+TRIGON_FOR_TPETRA_SCALARS(INSTANTIATE)
+
+TEUCHOS_UNIT_TEST(Belos, FollowsTheMatrixWithoutBeingTold) {
+  for (const std::string name : {"Trigon_Cholesky", "Trigon_CG"}) {
+    const Example<double> example(gallery::make("lap2d-6"));
+    Run<double> run(name, example, onDevice().set("Implicit Residual Scaling", "Norm of RHS"));
+    const int factorizations = callsOf(name + ": factor");
+    const int analyses = callsOf(name + ": analyze");
+    TEST_ASSERT(run.converges() && run.converges());
+    TEST_EQUALITY(callsOf(name + ": factor"), factorizations);
+
+    example.a->resumeFill();
+    example.a->scale(2);
+    example.a->fillComplete();
+    TEST_ASSERT(run.converges());
+    TEST_SMALL(example.distance(run.x(), [&](int row, int column) { return example.solution(row, column) / 2; }), 1e-6);
+    TEST_EQUALITY(callsOf(name + ": factor"), factorizations + 1);
+    TEST_EQUALITY(callsOf(name + ": analyze"), analyses);
+
+    const Example<double> other(tridiagonal<double>(17), Spread::shuffled);
+    run.problem->setOperator(other.a);
+    run.problem->setLHS(other.unknowns());
+    run.problem->setRHS(other.rhs());
+    TEST_ASSERT(run.converges());
+    TEST_SMALL(other.error(run.x()), 1e-6);
+  }
+}
+
+TEUCHOS_UNIT_TEST(Belos, SaysWhyItDidNotConverge) {
+  const Example<double> example(gallery::make("lap2d-12"));
+  Run<double> limited("Trigon_CG", example, onDevice().set("Maximum Iterations", 3));
+  TEST_ASSERT(!limited.converges() && limited.reporter().results()[0].status == core::CgStatus::iterationLimit);
+  TEST_EQUALITY(limited.manager->getNumIters(), 3);
+
+  Run<double> incomplete("Trigon_IC0", example);
+  TEST_ASSERT(!incomplete.converges());
+
+  const Example<double> indefinite(tridiagonal<double>(30, -3.9));
+  Run<double> run("Trigon_CG", indefinite, onDevice().set("Preconditioner", "none"), 1);
+  TEST_ASSERT(!run.converges() && run.reporter().results()[0].status == core::CgStatus::indefinite);
+}
+
+TEUCHOS_UNIT_TEST(Belos, CgTakesOverOurPreconditionerAndRefusesOthers) {
+  const Example<double> example(gallery::make("lap2d-6"));
+  Run<double> run("Trigon_CG", example, onDevice().set("Preconditioner", "none"));
+  const auto ic0 = createPreconditioner("Trigon_IC0", example.a);
+  ic0->setParameters(List().set("Ordering", "multicolor"));
+  run.problem->setLeftPrec(ic0);
+  TEST_ASSERT(run.converges());
+  TEST_EQUALITY(run.reporter().statistics().solver, "Trigon_IC0");
+  TEST_EQUALITY(run.reporter().statistics().ordering, "multicolor");
+  TEST_ASSERT(run.reporter().statistics().device == expectedDevice());
+  run.problem->setLeftPrec(example.a);
+  TEST_THROW(run.converges(), InvalidArgument);
+  TEST_THROW(run.manager->setParameters(Teuchos::parameterList(List().set("Maximum Iteration", 5))), InvalidArgument);
+}
+
+}  // namespace
+}  // namespace Trigon::test
