@@ -216,4 +216,9 @@ class Example {
 
 }  // namespace Trigon::test
 
-#define TEST_SMALL(value, bound) TEST_COMPARE(value, <=, bound)
+// Teuchos's comparisons evaluate their arguments twice.
+#define TEST_SMALL(expression, bound)     \
+  {                                       \
+    const double measured = (expression); \
+    TEST_COMPARE(measured, <=, bound);    \
+  }
