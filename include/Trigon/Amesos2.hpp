@@ -2,8 +2,8 @@
 #pragma once
 
 #include <Amesos2.hpp>
+#include <Tpetra_BlockCrsMatrix_fwd.hpp>
 #include <string>
-#include <type_traits>
 
 #include "Trigon/Solvers.hpp"
 
@@ -11,11 +11,12 @@ namespace Trigon::Amesos2 {
 namespace detail {
 
 /// Stock Amesos2 does not compile for a matrix class that it has no adapter for.
-template <class Matrix, class = void>
-inline constexpr bool stockTakes = false;
 template <class Matrix>
-inline constexpr bool stockTakes<Matrix, std::void_t<decltype(sizeof(::Amesos2::ConcreteMatrixAdapter<Matrix>))>> =
-    std::is_constructible_v<::Amesos2::ConcreteMatrixAdapter<Matrix>, Teuchos::RCP<Matrix>>;
+inline constexpr bool stockTakes = true;
+template <class Scalar, class LO, class GO, class Node>
+inline constexpr bool stockTakes<Tpetra::RowMatrix<Scalar, LO, GO, Node>> = false;
+template <class Scalar, class LO, class GO, class Node>
+inline constexpr bool stockTakes<Tpetra::BlockCrsMatrix<Scalar, LO, GO, Node>> = false;
 
 }  // namespace detail
 

@@ -32,11 +32,22 @@ std::string readText(const std::string& path) {
   return text;
 }
 
+/// Teuchos wants all of a YAML document under one key.
+std::string underOneKey(const std::string& yaml) {
+  std::istringstream lines(yaml);
+  std::string nested = "Parameters:\n";
+  for (std::string line; std::getline(lines, line);) {
+    const bool marker = line.rfind('%', 0) == 0 || line.rfind("---", 0) == 0 || line.rfind("...", 0) == 0;
+    if (!marker && line.find_first_not_of(" \t\r") != std::string::npos) nested.append("  ").append(line) += '\n';
+  }
+  return nested;
+}
+
 Teuchos::ParameterList parseList(const std::string& text, const std::string& path) {
   const bool xml =
       std::filesystem::path(path).extension() == ".xml" || text.find_first_not_of(" \t\r\n") == text.find('<');
   try {
-    return xml ? *Teuchos::getParametersFromXmlString(text) : *Teuchos::getParametersFromYamlString(text);
+    return xml ? *Teuchos::getParametersFromXmlString(text) : *Teuchos::getParametersFromYamlString(underOneKey(text));
   } catch (const std::exception& error) {
     throw InvalidArgument(path + ": not a parameter list in " + (xml ? "XML: " : "YAML: ") + messageOf(error));
   }
