@@ -29,3 +29,7 @@ if(CHOLMOD_INCLUDE_DIR AND CHOLMOD_LIBRARY)
   target_link_libraries(trigon-bench PRIVATE ${CHOLMOD_LIBRARY})
   target_compile_definitions(trigon-bench PRIVATE TRIGON_HAVE_CHOLMOD)
 endif()
+
+add_executable(trigon-ordering-bench ordering_bench.cpp)
+trigon_use_internals(trigon-ordering-bench)
+target_link_libraries(trigon-ordering-bench PRIVATE Trigon::core trigon_gallery CLI11::CLI11)

@@ -1,5 +1,6 @@
 target_sources(trigon_core PRIVATE
   coarsening.cu
+  distances.cu
   graph.cpp
   level_sets.cpp
   library_orders.cpp

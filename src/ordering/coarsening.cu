@@ -1,6 +1,8 @@
 #include "ordering/coarsening.hpp"
 
+#include <algorithm>
 #include <cuda/std/bit>
+#include <utility>
 
 #include "device/algorithms.hpp"
 #include "device/for_each.cuh"
@@ -43,25 +45,43 @@ TRIGON_HOST_DEVICE std::uint64_t rating(const View& graph, int v, int u, int edg
   return std::uint64_t{merit} << 32 | scramble(static_cast<std::uint32_t>(v) * u + v + u);
 }
 
+/// Without `mate`, all vertices are single.
+TRIGON_HOST_DEVICE int bestSingleNeighbor(const View& graph, int v, const int* mate) {
+  int chosen = none;
+  std::uint64_t best = 0;
+  for (int e = graph.offsets[v], end = graph.offsets[v + 1]; e < end; ++e) {
+    const int u = graph.neighbors[e];
+    const std::uint64_t value = rating(graph, v, u, e) & -std::uint64_t{mate == nullptr || mate[u] == none};
+    chosen = value > best ? u : chosen;
+    best = value > best ? value : best;
+  }
+  return chosen;
+}
+
 /// Rounds in which each single vertex proposes to its best single neighbor, and mutual proposals make a pair.
 void matchNeighbors(const Executor& executor, View graph, int* mate, int* choice) {
   for (int round = 0; round < tuning::matchingRounds; ++round) {
     forEach(
         executor, graph.vertices, TRIGON_LAMBDA(int v) {
           if (round > 0 && (mate[v] != none || choice[v] == none || mate[choice[v]] == none)) return;
-          int chosen = none;
-          std::uint64_t best = 0;
-          for (int e = graph.offsets[v], end = graph.offsets[v + 1]; e < end; ++e) {
-            const int u = graph.neighbors[e];
-            const std::uint64_t value = round > 0 && mate[u] != none ? 0 : rating(graph, v, u, e);
-            chosen = value > best ? u : chosen;
-            best = value > best ? value : best;
-          }
-          choice[v] = chosen;
+          choice[v] = bestSingleNeighbor(graph, v, round > 0 ? mate : nullptr);
         });
     forEach(
         executor, graph.vertices,
         TRIGON_LAMBDA(int v) { mate[v] = choice[v] != none && choice[choice[v]] == v ? choice[v] : none; });
+  }
+}
+
+/// For one thread: each vertex in turn takes its best single neighbor.
+void matchInTurn(View graph, int* mate) {
+  const int n = graph.vertices;
+  std::fill_n(mate, n, none);
+  constexpr std::uint64_t stride = 2654435761;  // a prime above every n, so that the turns reach each vertex once
+  for (int turn = 0; turn < n; ++turn) {
+    const auto v = static_cast<int>(turn * stride % n);
+    if (mate[v] != none) continue;
+    mate[v] = bestSingleNeighbor(graph, v, mate);
+    if (mate[v] != none) mate[mate[v]] = v;
   }
 }
 
@@ -186,19 +206,71 @@ Contraction contract(const Executor& executor, View fine, const int* mate, const
   return result;
 }
 
+/// For one thread, which can afford a table with a place for every coarse vertex.
+Contraction contractInTurn(View fine, const int* mate, const int* number, int vertices, int edges) {
+  const Executor& host = Executor::host();
+  const std::size_t size = vertices;
+  Contraction result{{&host, {host, size + 1}, {}, {host, size}}, {}, Array<int>(host, fine.vertices)};
+  int* image = result.image.data();
+  for (int v = 0; v < fine.vertices; ++v) image[v] = number[leads(mate, v) ? v : mate[v]];
+  Buffer<int> sums(size, 0);
+  Buffer<int> neighbors(edges + 1);
+  Buffer<int> edgeWeights(edges);
+  int count = result.graph.offsets.data()[0] = 0;
+  for (int leader = 0; leader < fine.vertices; ++leader) {
+    if (!leads(mate, leader)) continue;
+    const int c = image[leader];
+    const int first = count;
+    int weight = 0;
+    sums[c] = 1;  // keeps c out of its own list
+    for (int v = leader; v != none; v = v == leader ? mate[v] : none) {
+      weight += fine.weights[v];
+      for (int e = fine.offsets[v], end = fine.offsets[v + 1]; e < end; ++e) {
+        const int neighbor = neighbors[count] = image[fine.neighbors[e]];
+        count += sums[neighbor] == 0;
+        sums[neighbor] += fine.edgeWeight(e);
+      }
+    }
+    sums[c] = 0;
+    for (int e = first; e < count; ++e) edgeWeights[e] = std::exchange(sums[neighbors[e]], 0);
+    result.graph.weights.data()[c] = weight;
+    result.graph.offsets.data()[c + 1] = count;
+  }
+  result.graph.neighbors = Array<int>(host, neighbors.data(), count, Memory::host);
+  result.edgeWeights = Array<int>(host, edgeWeights.data(), count, Memory::host);
+  return result;
+}
+
+/// One host thread halves such a graph in less time than it takes to launch the parallel steps.
+bool isSmall(const PackedGraph& graph) { return graph.edges() <= tuning::smallGraph - graph.vertices(); }
+
+Contraction movedToHost(const PackedGraph& graph, const Array<int>& edgeWeights) {
+  const auto copy = [&](const Array<int>& array) {
+    Array<int> result(Executor::host(), array.size());
+    graph.executor->copy(result.data(), Memory::host, array.data(), graph.executor->memory(), array.bytes());
+    return result;
+  };
+  return {{&Executor::host(), copy(graph.offsets), copy(graph.neighbors), copy(graph.weights)}, copy(edgeWeights)};
+}
+
 /// Merges vertices in pairs.
-Contraction halve(const PackedGraph& graph, const int* edgeWeights) {
+Contraction halve(const PackedGraph& graph, const int* edgeWeights, bool inTurn) {
   const Executor& executor = *graph.executor;
   const View view = viewOf(graph, edgeWeights);
   const int n = view.vertices;
   Array<int> mate(executor, n);
   Array<int> scratch(executor, n + std::size_t{1});
-  matchNeighbors(executor, view, mate.data(), scratch.data());
+  if (inTurn) {
+    matchInTurn(view, mate.data());
+  } else {
+    matchNeighbors(executor, view, mate.data(), scratch.data());
+  }
   int vertices = numberPairs(executor, n, mate.data(), scratch);
   if (vertices > tuning::poorMatching * n) {
     matchStrangers(executor, view, mate.data(), scratch.data());
     vertices = numberPairs(executor, n, mate.data(), scratch);
   }
+  if (inTurn) return contractInTurn(view, mate.data(), scratch.data(), vertices, graph.edges());
   return contract(executor, view, mate.data(), scratch.data(), vertices, graph.edges());
 }
 
@@ -208,12 +280,18 @@ std::vector<CoarseLevel> coarsen(const PackedGraph& graph) {
   std::vector<CoarseLevel> levels;
   Contraction last;
   for (const PackedGraph* current = &graph; current->vertices() > tuning::coarsestVertices; current = &last.graph) {
+    const bool inTurn = isSmall(*current);
+    if (inTurn && current->executor->onGpu()) {
+      last = movedToHost(*current, last.edgeWeights);
+      current = &last.graph;
+    }
     const Executor& executor = *current->executor;
     const int n = current->vertices();
-    last = halve(*current, last.edgeWeights.data());
+    last = halve(*current, last.edgeWeights.data(), inTurn);
     Array<int> imageArray = std::move(last.image);
-    for (int i = 1; i < tuning::halvingsPerLevel && last.graph.vertices() > tuning::coarsestVertices / 2; ++i) {
-      last = halve(last.graph, last.edgeWeights.data());
+    if (static_cast<int>(levels.size()) < tuning::doubleLevels &&
+        last.graph.vertices() > tuning::coarsestVertices / 2) {
+      last = halve(last.graph, last.edgeWeights.data(), inTurn);
       int* image = imageArray.data();
       const int* onward = last.image.data();
       forEach(

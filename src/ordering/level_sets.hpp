@@ -3,23 +3,29 @@
 // On stencil grids these are the diagonal planes, which hold fewer vertices than the planes that local search finds.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
+#include "ordering/distances.hpp"
 #include "ordering/separator.hpp"
 
 namespace Trigon::core {
 
-/// For each vertex, the number of edges between it and a landmark, up to a limit.
-using Distances = Buffer<std::uint16_t>;
+class LevelSets {
+ public:
+  /// Measures distances if the graph looks like a grid. `graph` is the host's copy of `packed`.
+  LevelSets(const PackedGraph& packed, const Graph& graph);
 
-/// Whether most vertices have few neighbors and lie in no triangle. Other graphs have thick level sets.
-bool looksLikeGrid(const Graph& graph);
+  bool empty() const { return fields_.empty(); }
+  /// Whether the graph is a uniform box, in which no other separator is better.
+  bool box() const { return box_; }
 
-/// The distances from each of a few vertices of the lowest degree, which on a grid are its corners.
-std::vector<Distances> landmarkDistances(const Graph& graph);
+  /// The cheapest level set within these vertices of the graph. Its vertex i is vertices[i].
+  Separation best(const Buffer<int>& vertices) const;
 
-/// The cheapest level set of `part`, whose vertex i is the vertex original[i] of the graph that `fields` cover.
-Separation bestLevelSet(const std::vector<Distances>& fields, const Graph& part, const Buffer<int>& original);
+ private:
+  const Graph& graph_;
+  std::vector<Distances> fields_;
+  bool box_ = false;
+};
 
 }  // namespace Trigon::core

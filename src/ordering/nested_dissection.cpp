@@ -3,8 +3,11 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <memory>
 #include <numeric>
+#include <optional>
 
 #include "ordering/hash.hpp"
 #include "ordering/level_sets.hpp"
@@ -17,7 +20,7 @@ namespace {
 
 /// A part of the graph that is still to be ordered.
 struct Part {
-  Graph graph;  ///< empty for the whole graph
+  Graph graph;  ///< empty for the whole graph, and while level sets go unchallenged
   std::vector<CoarseLevel> coarse;
   Buffer<int> original;  ///< each vertex's number in the whole graph
   int first = 0;         ///< where the part begins in the order
@@ -26,30 +29,39 @@ struct Part {
   Separation separation;
 };
 
+/// The coarse levels of a mesh are meshes. Where edges lead anywhere, they survive while the vertices dwindle.
+bool lacksSmallSeparators(const Graph& graph, const std::vector<CoarseLevel>& levels) {
+  return std::any_of(levels.begin(), levels.end(), [&](const CoarseLevel& level) {
+    return level.graph.vertices() < graph.vertices() / tuning::expanderShrinkage &&
+           level.graph.edges() > tuning::expanderEdgeShare * graph.edges() &&
+           level.graph.edges() / level.graph.vertices() > tuning::expanderDegree;
+  });
+}
+
 /// Orders a graph without dense vertices.
 class Dissection {
  public:
   Dissection(const Graph& graph, int* order) : whole_(graph), order_(order), workspaces_(omp_get_max_threads()) {}
 
-  void run(const PackedGraph& packed) {
+  /// Returns false if it declined.
+  bool run(const PackedGraph& packed, bool mayDecline) {
     auto root = std::make_shared<Part>();
     root->original.resize(whole_.vertices());
     std::iota(root->original.begin(), root->original.end(), 0);
     if (whole_.vertices() <= tuning::leafVertices) {
       workspaces_[0].minimumFill.order(whole_, root->original, order_);
-      return;
+      return true;
     }
-    // The GPU can coarsen while the threads measure distances. Otherwise coarsening needs the threads for itself.
-    const bool grid = looksLikeGrid(whole_);
-    const bool overlap = grid && packed.executor->onGpu();
-    if (!overlap) root->coarse = coarsen(packed);
-    team_.run(true, [&] {
-      if (grid) team_.spawn([this] { fields_ = landmarkDistances(whole_); });
-      if (overlap) root->coarse = coarsen(packed);
-      team_.wait();
-      dissect(std::move(root));
-    });
+    levelSets_.emplace(packed, whole_);
+    if (levelSets_->box()) {
+      root->levelSetBudget = std::numeric_limits<float>::max();
+    } else {
+      root->coarse = coarsen(packed);
+      if (mayDecline && lacksSmallSeparators(whole_, root->coarse)) return false;
+    }
+    team_.run(true, [&] { dissect(std::move(root)); });
     sortSeparators();
+    return true;
   }
 
  private:
@@ -94,29 +106,29 @@ class Dissection {
 
   /// Finds the part's separation, and returns the level set budget of its sides.
   float separate(Part& part) {
-    if (fields_.empty()) {
+    if (levelSets_->empty()) {
       part.separation = multilevelSeparation(part);
       return 0;
     }
-    Separation levelSet;
-    const auto findLevelSet = [&] { levelSet = bestLevelSet(fields_, graphOf(part), part.original); };
-    if (part.levelSetBudget > 0) {
-      findLevelSet();
-      if (costOf(levelSet.weight) <= part.levelSetBudget) {
-        part.separation = std::move(levelSet);
-        return tuning::levelSetGrowth * costOf(part.separation.weight);
-      }
-      part.coarse = coarsen(pack(Executor::host(), part.graph));
-      part.separation = multilevelSeparation(part);
-    } else {
-      forEachTask(shareOf(part) > tuning::parallelTrialShare, 2, [&](int method) {
-        if (method == 0) findLevelSet();
-        if (method == 1) part.separation = multilevelSeparation(part);
-      });
+    Separation levelSet = levelSets_->best(part.original);
+    const float cost = costOf(levelSet.weight);
+    const float nextBudget = levelSets_->box() ? part.levelSetBudget : tuning::levelSetGrowth * cost;
+    if (cost <= part.levelSetBudget) {
+      part.separation = std::move(levelSet);
+      return nextBudget;
     }
-    if (costOf(levelSet.weight) >= tuning::levelSetBonus * costOf(part.separation.weight)) return 0;
-    part.separation = std::move(levelSet);
-    return tuning::levelSetGrowth * costOf(part.separation.weight);
+    if (part.levelSetBudget > 0) {
+      part.graph = subgraph(whole_, part.original);
+      part.coarse = coarsen(pack(Executor::host(), part.graph));
+    }
+    part.separation = multilevelSeparation(part);
+    const float rival = costOf(part.separation.weight);
+    if (cost > tuning::hopelessCost * rival || std::isinf(cost)) return 0;
+    workspace().refiner.refine(graphOf(part), levelSet, tuning::leastPatience);
+    const float refined = costOf(levelSet.weight);
+    if (refined < tuning::levelSetBonus * rival) part.separation = std::move(levelSet);
+    // Level sets go on alone only if neither search found much to improve.
+    return cost < tuning::levelSetBonus * std::min(rival, refined) ? nextBudget : 0;
   }
 
   void dissect(std::shared_ptr<Part> part) {
@@ -155,8 +167,8 @@ class Dissection {
       workspace().minimumFill.order(whole_, part->original, order_ + part->first);
       return nullptr;
     }
-    const bool large = shareOf(parent) > tuning::parallelTrialShare;
-    forEachTask(large, levelSetBudget > 0 ? 1 : 2, [&](int job) {
+    if (levelSetBudget > 0) return part;
+    forEachTask(shareOf(parent) > tuning::parallelTrialShare, 2, [&](int job) {
       if (job == 0) part->graph = subgraph(graphOf(parent), vertices);
       if (job == 1) part->coarse = sublevels({graphOf(parent), parent.coarse}, vertices);
     });
@@ -193,7 +205,7 @@ class Dissection {
 
   const Graph& whole_;
   int* order_;
-  std::vector<Distances> fields_;
+  std::optional<LevelSets> levelSets_;
 
   std::vector<Workspace> workspaces_;
   Team team_;
@@ -201,14 +213,14 @@ class Dissection {
 
 }  // namespace
 
-Buffer<int> nestedDissection(const PackedGraph& packed, const Graph& graph) {
+Buffer<int> nestedDissection(const PackedGraph& packed, const Graph& graph, bool mayDecline) {
   const int n = graph.vertices();
   const int highest = tuning::denseDegree(n);
   Buffer<int> order(n);
   int largestDegree = 0;
   for (int v = 0; v < n; ++v) largestDegree = std::max(largestDegree, graph.degree(v));
   if (largestDegree <= highest) {
-    Dissection(graph, order.data()).run(packed);
+    if (!Dissection(graph, order.data()).run(packed, mayDecline)) order.clear();
     return order;
   }
 
@@ -218,7 +230,7 @@ Buffer<int> nestedDissection(const PackedGraph& packed, const Graph& graph) {
   std::stable_sort(dense, order.end(), [&](int a, int b) { return graph.degree(a) < graph.degree(b); });
   const Buffer<int> sparse(order.begin(), dense);
   const Graph rest = subgraph(graph, sparse);
-  Dissection(rest, order.data()).run(pack(*packed.executor, rest));
+  if (!Dissection(rest, order.data()).run(pack(*packed.executor, rest), mayDecline)) return {};
   std::transform(order.begin(), dense, order.begin(), [&](int v) { return sparse[v]; });
   return order;
 }

@@ -6,7 +6,7 @@
 namespace Trigon::core {
 
 /// The vertices in the order of their elimination, whatever the executor and the number of threads.
-/// `graph` is the host's copy of `packed`.
-Buffer<int> nestedDissection(const PackedGraph& packed, const Graph& graph);
+/// `graph` is the host's copy of `packed`. If `mayDecline`, the order is empty for a graph without small separators.
+Buffer<int> nestedDissection(const PackedGraph& packed, const Graph& graph, bool mayDecline);
 
 }  // namespace Trigon::core

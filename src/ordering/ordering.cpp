@@ -93,7 +93,11 @@ Ordering fillReducingOrder(const Pattern& pattern, const Options& options) {
   }
   const RowGraph rows = rowGraph(pattern, true);
   Ordering result = onHost(rows, "nested dissection");
-  result.order = nestedDissection(rows.graph, result.graph);
+  result.order = nestedDissection(rows.graph, result.graph, method == "auto");
+  if (result.order.empty()) {
+    result.order = amdOrder(result.graph);
+    result.method = "minimum degree";
+  }
   return result;
 }
 

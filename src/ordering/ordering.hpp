@@ -28,7 +28,7 @@ std::vector<OptionSpec> orderingOptions();
 /// Whether the options name neither a method nor a permutation.
 bool leftToChoose(const Options& options);
 
-/// `options` are resolved, and "auto" means nested dissection.
+/// `options` are resolved, and "auto" means nested dissection if the graph has small separators.
 /// Throws InvalidArgument if "Permutation" is given and is no permutation of the rows.
 Ordering fillReducingOrder(const Pattern& pattern, const Options& options);
 

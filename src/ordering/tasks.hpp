@@ -48,11 +48,6 @@ class Team {
     first_.guard([&] { body(); });
   }
 
-  /// Waits for the tasks that the calling task has spawned.
-  void wait() const {
-#pragma omp taskwait
-  }
-
  private:
   FirstException first_;
 };

@@ -12,14 +12,22 @@ inline int denseDegree(int vertices) { return std::max(64, static_cast<int>(10 *
 // Coarsening
 
 /// Further rounds find few pairs, and do not improve the separators.
-inline constexpr int matchingRounds = 3;
+inline constexpr int matchingRounds = 5;
 /// A matching that keeps more than this share of the vertices also pairs vertices that are not neighbors.
 inline constexpr double poorMatching = 0.7;
-/// Refining on every second graph costs 2% more flops than refining on each, and takes a third less time.
-inline constexpr int halvingsPerLevel = 2;
+/// The finest levels are the costly ones, and this many of them are two halvings apart. Each adds 1 to 2% to the flops.
+inline constexpr int doubleLevels = 1;
 inline constexpr int coarsestVertices = 100;
 /// A level that keeps more than this share of the vertices is not worth having.
 inline constexpr double stalledCoarsening = 0.9;
+
+/// A graph has no small separators if a level this many times smaller keeps such a share of its edges, at a mean degree
+/// that no coarse mesh has.
+inline constexpr int expanderShrinkage = 8;
+inline constexpr double expanderEdgeShare = 0.4;
+inline constexpr int expanderDegree = 50;
+/// Up to this many vertices and edges together, a graph is coarsened by one host thread.
+inline constexpr int smallGraph = 50000;
 
 // Separators
 
@@ -32,14 +40,14 @@ inline constexpr float levelSetImbalance = 1;
 /// Separators grown on the coarsest level of the whole graph. Half of them are dropped on each finer level.
 inline constexpr int trials = 16;
 /// Those that reach the finest level.
-inline constexpr int finalists = 2;
+inline constexpr int finalists = 4;
 /// Moves without a gain that a sweep allows for each vertex of the separator: in the whole graph, and in small parts.
-inline constexpr float mostPatience = 4;
+inline constexpr float mostPatience = 2;
 inline constexpr float leastPatience = 1;
-inline constexpr int mostIdleMoves = 1500;
+inline constexpr int mostIdleMoves = 400;
 /// A sweep also ends when its separator has become this much worse.
-inline constexpr float hopelessCost = 1.4F;
-inline constexpr int mostSweeps = 10;
+inline constexpr float hopelessCost = 1.3F;
+inline constexpr int mostSweeps = 6;
 /// Parts up to this size are ordered by minimum fill, which there is as good as dissection, and faster.
 inline constexpr int leafVertices = 256;
 
@@ -52,7 +60,10 @@ inline constexpr float levelSetBonus = 1.03F;
 /// Level sets go on unchallenged while none costs this much more than the separator before it.
 inline constexpr float levelSetGrowth = 1.25F;
 
-// Tasks. These do not change the order.
+// Where work runs. These do not change the order.
+
+/// A search on the GPU takes 2 us a level, in which a host thread visits a few hundred vertices of a small graph.
+inline constexpr int fewestSearchedOnGpu = 100000;
 
 /// Edges or vertices that are worth a task of their own.
 inline constexpr int taskGrain = 1 << 15;

@@ -145,7 +145,8 @@ bool minimumDegreeMayWin(const Fronts& dissected) {
   const double longest = dissected.size.longestColumn;
   const double cubes = dissected.size.flops / (longest * longest * longest);
   const bool thin = cubes > frontCost::mostMeshCubes;
-  return cubes < frontCost::fewestMeshCubes || (thin && dissected.weights.size() <= frontCost::largestThinGraph);
+  return cubes < frontCost::fewestMeshCubes ||
+         (thin && static_cast<int>(dissected.weights.size()) <= frontCost::largestThinGraph);
 }
 
 bool minimumDegreeWins(const Fronts& greedy, const Fronts& dissected) {
@@ -161,7 +162,7 @@ std::vector<OptionSpec> assemblyTreeOptions() { return orderingOptions(); }
 AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options) {
   Ordering ordering = fillReducingOrder(pattern, options);
   Fronts fronts = eliminate(ordering.graph, ordering.order);
-  if (leftToChoose(options) && minimumDegreeMayWin(fronts)) {
+  if (leftToChoose(options) && ordering.method == "nested dissection" && minimumDegreeMayWin(fronts)) {
     Buffer<int> order = amdOrder(ordering.graph);
     Fronts greedy = eliminate(ordering.graph, order);
     if (minimumDegreeWins(greedy, fronts)) {

@@ -1,7 +1,9 @@
 #include "symbolic/fronts.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
+#include <vector>
 
 #include "ordering/tasks.hpp"
 #include "symbolic/front_cost.hpp"
@@ -17,22 +19,24 @@ struct Range {
   int end;
 };
 
-/// Ranges of steps that no earlier step outside them touches, of at most `longest` steps each: whole subtrees of the
+/// Ranges of at most `longest` of the ascending `steps` that do not depend on the others: whole subtrees of the
 /// elimination tree, if the order is a postorder. `firstNeighbor` gives each step's earliest neighbor, or itself.
-std::vector<Range> independentRanges(const Buffer<int>& firstNeighbor, int longest) {
+std::vector<Range> independentRanges(const Buffer<int>& steps, const Buffer<int>& firstNeighbor, int longest) {
+  const auto stepBefore = [&](int index) { return index > 0 ? steps[index - 1] : none; };
   std::vector<Range> ranges;
-  for (int end = static_cast<int>(firstNeighbor.size()); end > 0;) {
+  for (int end = static_cast<int>(steps.size()); end > 0;) {
     // Looks back for the earliest start that serves. A step that reaches too far belongs to no range.
+    const int tooFar = stepBefore(end - longest);
     int begin = end;
-    int reach = end;
-    int step = end - 1;
-    for (; step >= 0 && firstNeighbor[step] >= end - longest; --step) {
-      reach = std::min(reach, firstNeighbor[step]);
-      begin = reach == step ? step : begin;
+    int reach = steps[end - 1];
+    int i = end - 1;
+    for (; i >= 0 && firstNeighbor[steps[i]] > tooFar; --i) {
+      reach = std::min(reach, firstNeighbor[steps[i]]);
+      begin = reach > stepBefore(i) ? i : begin;
     }
     if (begin < end) ranges.push_back({begin, end});
     // In an order without subtrees, such as a band, looking again from the next step would take quadratic time.
-    end = begin < end ? begin : std::min(end - 1, (end + step + 1) / 2);
+    end = begin < end ? begin : std::min(end - 1, end - (end - i) / 2);
   }
   std::reverse(ranges.begin(), ranges.end());
   return ranges;
@@ -49,7 +53,7 @@ struct Problem {
 
 struct Outcome {
   std::vector<Front> finished;
-  std::vector<Front> handedUp;
+  std::vector<Front> handedUp;  ///< those whose parent is a later step
   FactorSize size;
 };
 
@@ -59,19 +63,15 @@ class Eliminator {
  public:
   explicit Eliminator(Problem& problem) : problem_(problem), set_(problem.graph.vertices()) {}
 
-  /// Makes a front wait for its parent.
-  void adopt(Front front) {
-    const int index = takeSlot();
-    pool_[index].front = std::move(front);
-    enqueue(index);
-  }
-
-  /// Fronts whose parent is at or beyond `end` are handed up.
-  Outcome eliminate(const std::vector<Range>& ranges, int end) {
-    end_ = end;
-    for (const Range& range : ranges) {
-      for (int step = range.begin; step < range.end; ++step) eliminate(step);
+  /// Eliminates the ascending steps in [begin, end), for which the `children` wait.
+  Outcome eliminate(const int* begin, const int* end, std::vector<Front> children) {
+    lastStep_ = end[-1];
+    for (Front& child : children) {
+      const int index = takeSlot();
+      pool_[index].front = std::move(child);
+      enqueue(index);
     }
+    std::for_each(begin, end, [&](int step) { eliminate(step); });
     close();
     return std::exchange(outcome_, {});
   }
@@ -123,7 +123,7 @@ class Eliminator {
     rows.resize(setSize_);
     set_.drain(rows.data());
     setSize_ = 0;
-    if (!rows.empty() && rows.front() < end_) {
+    if (!rows.empty() && rows.front() <= lastStep_) {
       enqueue(open_);
     } else {
       (rows.empty() ? outcome_.finished : outcome_.handedUp).push_back(pool_[open_].front);
@@ -220,7 +220,7 @@ class Eliminator {
 
   Problem& problem_;
   Outcome outcome_;
-  int end_ = 0;
+  int lastStep_ = 0;
   RowSet set_;
   int setSize_ = 0;
   int open_ = none;
@@ -231,13 +231,14 @@ class Eliminator {
 };
 
 /// Fills in what follows from the order alone, and returns each step's earliest neighbor.
-Buffer<int> prepare(Problem& problem) {
+Buffer<int> prepare(Problem& problem, Buffer<int>& steps) {
   const int n = problem.graph.vertices();
   forEachPiece(n, tuning::taskGrain, [&](int begin, int end) {
     for (int step = begin; step < end; ++step) {
       problem.position[problem.order[step]] = step;
       problem.fronts.weights[step] = problem.graph.weights[problem.order[step]];
       problem.waiting[step] = none;
+      steps[step] = step;
     }
   });
   Buffer<int> firstNeighbor(n);
@@ -249,6 +250,40 @@ Buffer<int> prepare(Problem& problem) {
     }
   });
   return firstNeighbor;
+}
+
+/// Eliminates the ranges side by side, adds what comes of them to `outcomes`, and takes them out of `steps`.
+/// `waiting` holds the fronts whose parents are among the steps, before and after.
+void eliminateRanges(Problem& problem, const std::vector<Range>& ranges, Buffer<int>& steps,
+                     std::vector<Front>& waiting, std::vector<Outcome>& outcomes) {
+  const auto count = static_cast<int>(ranges.size());
+  std::vector<std::vector<Front>> children(count + 1);
+  for (Front& front : waiting) {
+    const int parent = front.rows.front();
+    const auto range =
+        std::partition_point(ranges.begin(), ranges.end(), [&](Range r) { return steps[r.end - 1] < parent; });
+    const bool inside = range != ranges.end() && steps[range->begin] <= parent;
+    children[inside ? range - ranges.begin() : count].push_back(std::move(front));
+  }
+  const std::size_t first = outcomes.size();
+  outcomes.resize(first + count);
+  forEachPiece(count, 1 + count / 512, [&](int begin, int end) {
+    Eliminator eliminator(problem);
+    for (int r = begin; r < end; ++r) {
+      outcomes[first + r] =
+          eliminator.eliminate(steps.data() + ranges[r].begin, steps.data() + ranges[r].end, std::move(children[r]));
+    }
+  });
+
+  waiting = std::move(children[count]);
+  auto kept = steps.begin() + (count == 0 ? steps.size() : ranges[0].begin);
+  for (int r = 0; r < count; ++r) {
+    std::vector<Front> handedUp = std::move(outcomes[first + r].handedUp);
+    std::move(handedUp.begin(), handedUp.end(), std::back_inserter(waiting));
+    kept = std::copy(steps.begin() + ranges[r].end, r + 1 < count ? steps.begin() + ranges[r + 1].begin : steps.end(),
+                     kept);
+  }
+  steps.erase(kept, steps.end());
 }
 
 }  // namespace
@@ -269,33 +304,22 @@ void Fronts::merge(const Front& from, Front& into, int updateRows) {
 }
 
 Fronts eliminate(const Graph& graph, const Buffer<int>& order) {
-  constexpr int rangesWanted = 96;
-  constexpr int shortestRange = 256;
+  constexpr int shortestRange = 192;
   const int n = graph.vertices();
   Fronts fronts{{}, Buffer<int>(n), Buffer<int>(n)};
   Problem problem{graph, order, Buffer<int>(n), Buffer<int>(n), fronts};
 
-  std::vector<Range> ranges;
   std::vector<Outcome> outcomes;
   Team().run(n > 2 * shortestRange, [&] {
-    ranges = independentRanges(prepare(problem), std::max(shortestRange, n / rangesWanted));
-    const auto count = static_cast<int>(ranges.size());
-    outcomes.resize(count);
-    forEachPiece(count, 1 + count / (4 * rangesWanted), [&](int begin, int end) {
-      Eliminator eliminator(problem);
-      for (int r = begin; r < end; ++r) outcomes[r] = eliminator.eliminate({ranges[r]}, ranges[r].end);
-    });
+    Buffer<int> steps(n);
+    const Buffer<int> firstNeighbor = prepare(problem, steps);
+    std::vector<Front> waiting;
+    // Many small subtrees first, then fewer and fewer of what remains of the tree above them.
+    for (const int parts : {80, 20, 5, 2, 1}) {
+      const int longest = std::max(shortestRange, ceilDiv(static_cast<int>(steps.size()), parts));
+      eliminateRanges(problem, independentRanges(steps, firstNeighbor, longest), steps, waiting, outcomes);
+    }
   });
-
-  // What lies between the ranges is the top of the tree.
-  Eliminator top(problem);
-  std::vector<Range> between{{0, n}};
-  for (std::size_t r = 0; r < ranges.size(); ++r) {
-    between.back().end = ranges[r].begin;
-    between.push_back({ranges[r].end, n});
-    for (Front& front : outcomes[r].handedUp) top.adopt(std::move(front));
-  }
-  outcomes.push_back(top.eliminate(between, n));
 
   std::size_t total = 0;
   for (const Outcome& outcome : outcomes) total += outcome.finished.size();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "ordering/graph.hpp"
 
@@ -26,9 +25,9 @@ struct FactorSize {
 };
 
 struct Fronts {
-  std::vector<Front> list;  ///< children come before their parents
-  Buffer<int> nextStep;     ///< the next step of the same front, or -1
-  Buffer<int> weights;      ///< of each step's vertex
+  Buffer<Front> list;    ///< children come before their parents
+  Buffer<int> nextStep;  ///< the next step of the same front, or -1
+  Buffer<int> weights;   ///< of each step's vertex
   FactorSize size;
   int height = 0;
 

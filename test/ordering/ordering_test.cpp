@@ -42,6 +42,14 @@ TYPED_TEST(Dissection, IsThatOfOneHostThreadWhateverRunsIt) {
   }
 }
 
+TYPED_TEST(Dissection, IsThatOfTheHostOnGridsLargeEnoughToSearchOnTheGpu) {
+  const int rows = tuning::fewestSearchedOnGpu + 8000;
+  for (const auto& a : {gallery::make("lap3d-47"), gallery::shape("sponge", rows), gallery::shape("beam", rows)}) {
+    ASSERT_GE(a.rows, tuning::fewestSearchedOnGpu);
+    EXPECT_TRUE(withThreads(2, a, this->device).order == withThreads(1, a, "host").order) << a.rows << " rows";
+  }
+}
+
 TEST(NestedDissection, NeedsNoMoreFlopsThanMetis) {
   if (!hasMetis()) GTEST_SKIP() << "built without METIS";
   for (const auto& [name, bound] :
