@@ -63,7 +63,7 @@ class System {
   System(const core::Executor& executor, const io::Matrix<Scalar>& matrix, int columns)
       : executor(executor),
         host(matrix),
-        hostB_(randomValues(static_cast<std::size_t>(matrix.rows) * columns)),
+        hostB_(rightHandSides(matrix, columns)),
         offsets_(executor, matrix.offsets),
         columns_(executor, matrix.columns),
         values_(executor, matrix.values),
@@ -127,6 +127,23 @@ class System {
     std::generate_n(reinterpret_cast<Real*>(values.data()), size * sizeof(Scalar) / sizeof(Real),
                     [&] { return uniform(random); });
     return values;
+  }
+
+  /// Random, but for the second and third. Those are A times ones and A times a random vector: where A is
+  /// ill-conditioned they have small solutions, and show errors that the others hide.
+  static std::vector<Scalar> rightHandSides(const io::Matrix<Scalar>& a, int columns) {
+    const std::size_t n = a.rows;
+    std::vector<Scalar> b = randomValues(n * columns);
+    for (int c = 1; c < std::min(columns, 3); ++c) {
+#pragma omp parallel for
+      for (std::size_t i = 0; i < n; ++i) {
+        Scalar sum(0);
+        for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
+          sum += a.values[k] * (c == 1 ? Scalar(1) : b[a.columns[k]]);
+        b[c * n + i] = sum;
+      }
+    }
+    return b;
   }
 
   std::vector<Scalar> hostB_;
