@@ -13,24 +13,7 @@ constexpr std::size_t ticketRoom = 32;
 
 template <class T>
 CholeskyPlan analyze(const Pattern& pattern, const Options& options, Statistics& statistics) {
-  Options copy = options;
-  const char* dir = std::getenv("T_PERM");
-  const std::string path =
-      std::string(dir ? dir : "") + "/perm" + std::to_string(pattern.rows) + "_" + std::to_string(pattern.entries());
-  std::vector<int> saved(pattern.rows);
-  FILE* in = dir ? fopen(path.c_str(), "rb") : nullptr;
-  if (in && fread(saved.data(), 4, saved.size(), in)) {
-    for (int i = 1; i < pattern.rows; ++i) saved[i] += saved[i - 1];
-    copy["Permutation"] = saved;
-    fclose(in);
-  }
-  const AssemblyTree tree = buildAssemblyTree(pattern, copy);
-  if (dir && !in) {
-    for (int i = 0; i < pattern.rows; ++i) saved[i] = tree.order[i] - (i ? tree.order[i - 1] : 0);
-    FILE* out = fopen(path.c_str(), "wb");
-    fwrite(saved.data(), 4, saved.size(), out);
-    fclose(out);
-  }
+  const AssemblyTree tree = buildAssemblyTree(pattern, options);
   statistics.ordering = tree.ordering;
   statistics.factorEntries = tree.factorEntries;
   statistics.factorFlops = tree.factorFlops;
@@ -63,8 +46,8 @@ std::size_t Cholesky<T>::counterCount() const {
 }
 
 template <class T>
-std::size_t Cholesky<T>::solveWorkSize(int count) const {
-  return ticketRoom + (2 * plan_.order.size() + plan_.updateRows.size()) * count;
+std::size_t Cholesky<T>::solveWorkSize(int width) const {
+  return ticketRoom + (2 * plan_.order.size() + plan_.updateRows.size()) * width;
 }
 
 template <class T>
@@ -93,8 +76,9 @@ void Cholesky<T>::solve(DenseView<const T> b, DenseView<T> x) {
   const std::size_t rows = plan_.order.size();
   for (int first = 0; first < b.columns; first += solveWidth<T>) {
     const int count = std::min(solveWidth<T>, b.columns - first);
-    T* work = workspace_.reserve(executor_, solveWorkSize(count));
-    executor_.fillBytes(work, pendingByte, solveWorkSize(count) * sizeof(T));
+    const int width = executor_.onGpu() ? GpuCholesky<T>::workWidth(count) : count;
+    T* work = workspace_.reserve(executor_, solveWorkSize(width));
+    executor_.fillBytes(work, pendingByte, solveWorkSize(width) * sizeof(T));
     T* vectors = work + ticketRoom;
     const SolveArguments<T> arguments{plan_.segments.data(),
                                       plan_.updateRows.data(),
@@ -105,9 +89,10 @@ void Cholesky<T>::solve(DenseView<const T> b, DenseView<T> x) {
                                       b.stride,
                                       x.stride,
                                       count,
+                                      width,
                                       vectors,
-                                      vectors + rows * count,
-                                      vectors + 2 * rows * count,
+                                      vectors + rows * width,
+                                      vectors + 2 * rows * width,
                                       reinterpret_cast<int*>(work)};
     (executor_.onGpu() ? GpuCholesky<T>::solve : HostCholesky<T>::solve)(plan_, arguments);
   }

@@ -19,7 +19,7 @@ class Cholesky final : public Engine<T> {
 
  private:
   std::size_t counterCount() const;
-  std::size_t solveWorkSize(int count) const;
+  std::size_t solveWorkSize(int width) const;
   void allocate();
 
   const HermitianMatrix<T>& matrix_;

@@ -115,6 +115,9 @@ struct SolveTask {
   int block;
   int backward;
   int segmentBegin, segmentEnd;
+
+  /// Whether what it needs of another block row of the front comes so late that waiting for it delays the whole solve.
+  TRIGON_HOST_DEVICE bool soonAfter(int other) const { return (backward != 0 ? other - block : block - other) <= 2; }
 };
 
 }  // namespace Trigon::core

@@ -138,11 +138,22 @@ __global__ void __launch_bounds__(tileThreads, residentBlocks<T, height>)
   const TileTask task = taken;
 
   Strip<T> strips[height] = {};
-  assembleTile(strips[0], a, front, task.row, task.column, shared);
-  if constexpr (height == 2) {
-    if (task.paired != 0) assembleTile(strips[1], a, front, task.row + 1, task.column, shared + tileArea / 4);
+  // The many small products are summed before they meet the large entries of A, whose rounding would swallow them.
+  // Only the last tile column comes after the assembly, which then hides in the wait for that column.
+  const int length = front.pivotsBefore(task.column);
+  const bool waits = task.column < front.pivotBlocks() || length <= tileSize;
+  const int early = waits ? (ceilDiv(length, tileSize) - 1) * tileSize : length;
+#pragma unroll 1
+  for (int stage = early > 0 ? 0 : 1; stage < 2; ++stage) {
+    if (stage == 1) {
+      assembleTile(strips[0], a, front, task.row, task.column, shared);
+      if constexpr (height == 2) {
+        if (task.paired != 0) assembleTile(strips[1], a, front, task.row + 1, task.column, shared + tileArea / 4);
+      }
+    }
+    TileProduct<T, height>(a, front, task, shared)
+        .subtractFrom(strips, stage == 0 ? 0 : max(early, 0), stage == 0 ? early : length);
   }
-  TileProduct<T, height>(a, front, task, shared).subtractFrom(strips);
   finishTiles(strips, a, front, task, shared);
 }
 

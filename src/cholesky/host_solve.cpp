@@ -29,6 +29,8 @@ class HostSolveTask {
   T* sum(int row = 0) { return reinterpret_cast<T*>(sum_.data()) + row * a_.count; }
   T* operand(int row = 0) { return reinterpret_cast<T*>(operand_.data()) + row * a_.count; }
 
+  T* solution(int row) const { return a_.backward + std::int64_t{a_.permutedRow(front_, row)} * a_.width; }
+
   void fetch(T* to, const T* from, int rows = 1) const {
     for (int k = 0; k < rows * a_.count; ++k) to[k] = await(from + k);
   }
@@ -72,14 +74,14 @@ class HostSolveTask {
     fetch(sum(), a_.forwardRow(front_, first_), pivots_);
     std::transform(sum(), sum(pivots_), sum(), conjugate<T>);
     for (int row = front_.blockRows() - 1; row > block; --row) {
-      for (int r = 0; r < front_.rowsIn(row); ++r) fetch(operand(r), a_.backwardRow(front_, row * tileSize + r));
+      for (int r = 0; r < front_.rowsIn(row); ++r) fetch(operand(r), solution(row * tileSize + r));
       multiply(sum(), pivots_, T(-1), operand(), front_.rowsIn(row), 'N', row, block, T(1));
     }
-    for (int r = pivots_; r < front_.rowsIn(block); ++r) fetch(sum(r), a_.backwardRow(front_, first_ + r));
+    for (int r = pivots_; r < front_.rowsIn(block); ++r) fetch(sum(r), solution(first_ + r));
     multiply(operand(), pivots_, T(1), sum(), front_.rowsIn(block), 'N', block, block, T(0));
     for (int r = 0; r < pivots_; ++r) {
       for (int c = 0; c < a_.count; ++c) {
-        publish(a_.backwardRow(front_, first_ + r) + c, operand(r)[c]);
+        publish(solution(first_ + r) + c, operand(r)[c]);
         a_.x[c * a_.xStride + a_.order[front_.firstColumn + first_ + r]] = conjugate(operand(r)[c]);
       }
     }

@@ -25,7 +25,7 @@ struct FactorArguments {
   int* tickets;       ///< for each launch, how many tasks have been taken
 };
 
-/// Tasks wait on the values themselves (self_signalling.cuh). The work vectors keep a row's `count` values together.
+/// Tasks wait on the values themselves (self_signalling.cuh). The work vectors keep a row's values together.
 template <class T>
 struct SolveArguments {
   const Segment* segments;
@@ -37,6 +37,7 @@ struct SolveArguments {
   T* x;
   std::int64_t bStride, xStride;
   int count;  ///< of right-hand sides
+  int width;  ///< of the work vectors, at least `count`
 
   T* forward;        ///< L^-1 b
   T* backward;       ///< the permuted solution
@@ -45,15 +46,14 @@ struct SolveArguments {
 
   /// Where the forward solve puts row `row` of a front.
   TRIGON_HOST_DEVICE T* forwardRow(const Front& front, int row) const {
-    return row < front.pivots ? forward + std::int64_t{front.firstColumn + row} * count
-                              : contributions + std::int64_t{front.firstUpdateRow + row - front.pivots} * count;
+    return row < front.pivots ? forward + std::int64_t{front.firstColumn + row} * width
+                              : contributions + std::int64_t{front.firstUpdateRow + row - front.pivots} * width;
   }
 
-  /// Where the backward solve puts the solution for row `row` of a front.
-  TRIGON_HOST_DEVICE T* backwardRow(const Front& front, int row) const {
-    const int column =
-        row < front.pivots ? front.firstColumn + row : updateRows[front.firstUpdateRow + row - front.pivots];
-    return backward + std::int64_t{column} * count;
+  /// The number in the permuted matrix of row `row` of a front, or -1 beyond its end.
+  TRIGON_HOST_DEVICE int permutedRow(const Front& front, int row) const {
+    if (row < front.pivots) return front.firstColumn + row;
+    return row < front.size ? updateRows[front.firstUpdateRow + row - front.pivots] : -1;
   }
 };
 
@@ -70,6 +70,8 @@ struct HostCholesky {
 template <class T>
 struct GpuCholesky {
   static bool pairsTiles(const GpuProperties& gpu);
+  /// The width of the work vectors for so many right-hand sides.
+  static int workWidth(int count) { return count == 1 ? 1 : roundUp(count, 8); }
   static void factor(const CholeskyPlan& plan, const FactorArguments<T>& arguments);
   static void solve(const CholeskyPlan& plan, const SolveArguments<T>& arguments);
 };

@@ -28,8 +28,9 @@ __device__ __forceinline__ void addEntries(Strip<T>& strip, const FactorArgument
 #pragma unroll
   for (int p = 0; p < tilePanels; ++p) {
     const int4 sources = p * panelWidth < pivots ? shared[p * tileThreads + threadIdx.x] : int4{-1, -1, -1, -1};
-    const auto negated = [&](int source) { return -(source >= 0 ? a.values[source] : T(0)); };
-    strip.panel[p] = {{negated(sources.x), negated(sources.y)}, {negated(sources.z), negated(sources.w)}};
+    const auto value = [&](int source) { return source >= 0 ? a.values[source] : T(0); };
+    strip.panel[p].upper -= {value(sources.x), value(sources.y)};
+    strip.panel[p].lower -= {value(sources.z), value(sources.w)};
   }
 }
 
@@ -71,10 +72,8 @@ __device__ __forceinline__ void addChild(Strip<T>& strip, const FactorArguments<
 #pragma unroll
     for (int p = 0; p < batch; ++p) {
       Fragment<T>& sum = strip.panel[half * batch + p];
-      sum.upper.first -= loaded[p].upper.first;
-      sum.upper.second -= loaded[p].upper.second;
-      sum.lower.first -= loaded[p].lower.first;
-      sum.lower.second -= loaded[p].lower.second;
+      sum.upper -= loaded[p].upper;
+      sum.lower -= loaded[p].lower;
     }
   }
 }

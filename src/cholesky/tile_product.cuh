@@ -24,7 +24,7 @@ class TileProduct {
   static constexpr int sharedBytes = stages * operands * operandSize * sizeof(T);
 
   __device__ __forceinline__ TileProduct(const FactorArguments<T>& a, const Front& front, TileTask task, void* shared)
-      : shared_(static_cast<T*>(shared)), length_(front.pivotsBefore(task.column)) {
+      : shared_(static_cast<T*>(shared)) {
 #pragma unroll
     for (int o = 0; o < operands; ++o) {
       const int block = o == 0 ? task.column : task.row + (o == 2 ? task.paired : 0);
@@ -34,13 +34,13 @@ class TileProduct {
     }
   }
 
-  /// Works through the columns that are finished, then waits for more.
-  __device__ __forceinline__ void subtractFrom(Strip<T> (&strips)[height]) const {
+  /// Works through those of the columns [begin, last) that are finished, then waits for more.
+  __device__ __forceinline__ void subtractFrom(Strip<T> (&strips)[height], int begin, int last) const {
     __shared__ int finished[operands];
-    for (int begin = 0; begin < length_;) {
+    while (begin < last) {
       if (progress_ != nullptr) finished[threadIdx.x] = waitFor(progress_, begin / tileSize + 1);
       __syncthreads();
-      int end = length_;
+      int end = last;
 #pragma unroll
       for (int o = 0; o < operands; ++o) end = min(end, finished[o] * tileSize);
       run(strips, begin, end);
@@ -107,7 +107,6 @@ class TileProduct {
   }
 
   T* shared_;
-  int length_;
   const T* source_[operands];
   int stride_[operands];
   const int* progress_ = nullptr;  ///< of one operand, in the thread that watches it

@@ -19,7 +19,8 @@ class Array {
   Array(const Executor& executor, const T* source, std::size_t size, Memory memory) : Array(executor, size) {
     executor.copy(data_, executor.memory(), source, memory, bytes());
   }
-  Array(const Executor& executor, const std::vector<T>& source)
+  template <class Allocator = std::allocator<T>>
+  Array(const Executor& executor, const std::vector<T, Allocator>& source)
       : Array(executor, source.data(), source.size(), Memory::host) {}
   Array(Array&& other) noexcept { swap(other); }
   Array& operator=(Array&& other) noexcept {

@@ -17,10 +17,17 @@ template <class T>
 TRIGON_HOST_DEVICE bool isPending(T value) {
   if constexpr (isComplex<T>) {
     return isPending(value.real()) || isPending(value.imag());
+  } else if constexpr (sizeof(T) == 4) {
+    return cuda::std::bit_cast<int>(value) == -1;
   } else {
-    using Bits = std::conditional_t<sizeof(T) == 4, int, long long>;
-    return cuda::std::bit_cast<Bits>(value) == Bits{-1};
+    return static_cast<int>(cuda::std::bit_cast<long long>(value) >> 32) == -1;
   }
+}
+
+/// A caller's NaN can carry the pending bits, and would leave its readers waiting for ever.
+template <class Real>
+TRIGON_HOST_DEVICE Real arrived(Real value) {
+  return isPending(value) ? cuda::std::numeric_limits<Real>::quiet_NaN() : value;
 }
 
 /// The value as it stands, which may be pending.
@@ -83,8 +90,7 @@ TRIGON_HOST_DEVICE void publish(T* address, T value) {
     publish(parts, value.real());
     publish(parts + 1, value.imag());
   } else {
-    // A caller's NaN can carry the pending bits, and would leave its readers waiting for ever.
-    storeVisibly(address, isPending(value) ? cuda::std::numeric_limits<T>::quiet_NaN() : value);
+    storeVisibly(address, arrived(value));
   }
 }
 

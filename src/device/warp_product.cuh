@@ -1,7 +1,7 @@
 // A 16 by 8 by 8 matrix product by one warp, on the tensor cores where the card has them, for all four scalars.
 #pragma once
 
-#include "device/scalar.hpp"
+#include "device/pair.cuh"
 
 namespace Trigon::core {
 
@@ -22,12 +22,6 @@ __device__ __forceinline__ T fromLane(T value, int lane) {
     return __shfl_sync(allLanes, value, lane);
   }
 }
-
-/// Two neighbours in memory, moved by one instruction.
-template <class T>
-struct alignas(2 * sizeof(T) < 16 ? 2 * sizeof(T) : 16) Pair {
-  T first, second;
-};
 
 /// A lane's share of a 16 by 8 matrix: two entries in each of two rows, `upper` and `lower`. In a product's result the
 /// rows are numbered by the lane's group g (g and 8 + g) and the columns by its member t (2t and 2t + 1).
