@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <numeric>
 
 #include "ordering/hash.hpp"
+#include "ordering/subdomain.hpp"
 #include "ordering/tasks.hpp"
 
 namespace Trigon::core {
@@ -65,28 +67,54 @@ struct LevelSet {
   float cost = std::numeric_limits<float>::infinity();
 };
 
-LevelSet bestOf(const Distances& distances, const Buffer<int>& weights, const Buffer<int>& vertices) {
-  // Covers the distances from `low` on, and doubles whenever one falls outside.
-  std::vector<int> histogram(64);
-  int low = distances[vertices.front()] - 32;
-  Separation::Weights weight{};
-  for (const int v : vertices) {
-    while (static_cast<std::size_t>(distances[v] - low) >= histogram.size()) {
-      const auto size = static_cast<int>(histogram.size());
-      histogram.insert(distances[v] < low ? histogram.begin() : histogram.end(), size, 0);
-      low -= distances[v] < low ? size : 0;
+/// The weight at each distance, over a span that doubles whenever a distance falls outside it.
+class Histogram {
+ public:
+  void add(int distance, int weight) {
+    while (static_cast<std::size_t>(distance - low_) >= sums_.size()) widen(distance);
+    sums_[distance - low_] += weight;
+  }
+
+  void add(const Histogram& other) {
+    for (int i = 0; i < static_cast<int>(other.sums_.size()); ++i) add(other.low_ + i, other.sums_[i]);
+  }
+
+  LevelSet best() const {
+    Separation::Weights weight{0, std::accumulate(sums_.begin(), sums_.end(), 0), 0};
+    LevelSet best;
+    for (int i = 0; weight[right] > 0; ++i) {
+      weight[left] += weight[middle];
+      weight[middle] = sums_[i];
+      weight[right] -= weight[middle];
+      const float cost = costOf(weight, tuning::levelSetImbalance);
+      if (cost < best.cost) best = {low_ + i, weight, cost};
     }
-    histogram[distances[v] - low] += weights[v];
+    return best;
   }
-  for (const int sum : histogram) weight[right] += sum;
-  LevelSet best;
-  for (int i = 0; weight[right] > 0; ++i) {
-    weight[left] += weight[middle];
-    weight[middle] = histogram[i];
-    weight[right] -= weight[middle];
-    if (const float cost = costOf(weight, tuning::levelSetImbalance); cost < best.cost) best = {low + i, weight, cost};
+
+ private:
+  void widen(int distance) {
+    constexpr int firstSpan = 64;
+    if (sums_.empty()) low_ = distance - firstSpan / 2;
+    const int more = std::max(firstSpan, static_cast<int>(sums_.size()));
+    sums_.insert(distance < low_ ? sums_.begin() : sums_.end(), more, 0);
+    low_ -= distance < low_ ? more : 0;
   }
-  return best;
+
+  int low_ = 0;
+  std::vector<int> sums_;
+};
+
+LevelSet bestOf(const Distances& distances, const Buffer<int>& weights, const Buffer<int>& vertices) {
+  const auto n = static_cast<int>(vertices.size());
+  std::vector<Histogram> pieces(n / tuning::taskGrain + 1);
+  forEachPiece(n, tuning::taskGrain, [&](int begin, int end) {
+    Histogram histogram;
+    for (int i = begin; i < end; ++i) histogram.add(distances[vertices[i]], weights[vertices[i]]);
+    pieces[begin / tuning::taskGrain] = std::move(histogram);
+  });
+  for (std::size_t i = 1; i < pieces.size(); ++i) pieces[0].add(pieces[i]);
+  return pieces[0].best();
 }
 
 }  // namespace
@@ -118,18 +146,13 @@ Separation LevelSets::best(const Buffer<int>& vertices) const {
   const auto best = std::min_element(sets.begin(), sets.end(), [](auto& a, auto& b) { return a.cost < b.cost; });
   if (best->weight[left] == 0) return {};
 
-  Separation result{Buffer<Side>(n), Buffer<int>(std::min(n, best->weight[middle]) + 1), best->weight};
-  const std::uint16_t* distances = fields_[best - sets.begin()].data();
-  const int distance = best->distance;
-  Side* side = result.side.data();
-  int* next = result.separator.data();
-  for (int i = 0; i < n; ++i) {
+  Separation result{Buffer<Side>(n), {}, best->weight};
+  const Distances& distances = fields_[best - sets.begin()];
+  forEachIndex(n, [&, distance = best->distance](int i) {
     const int d = distances[vertices[i]];
-    side[i] = static_cast<Side>(int{d > distance} * right + int{d == distance} * middle);
-    *next = i;
-    next += int{d == distance};
-  }
-  result.separator.resize(next - result.separator.data());
+    result.side[i] = static_cast<Side>(int{d > distance} * right + int{d == distance} * middle);
+  });
+  result.separator = verticesOn(middle, result.side);
   return result;
 }
 

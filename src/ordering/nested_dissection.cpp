@@ -18,6 +18,8 @@
 namespace Trigon::core {
 namespace {
 
+static_assert(tuning::leafVertices <= MinimumFill::mostVertices);
+
 /// A part of the graph that is still to be ordered.
 struct Part {
   Graph graph;  ///< empty for the whole graph, and while level sets go unchallenged
@@ -127,8 +129,8 @@ class Dissection {
     workspace().refiner.refine(graphOf(part), levelSet, tuning::leastPatience);
     const float refined = costOf(levelSet.weight);
     if (refined < tuning::levelSetBonus * rival) part.separation = std::move(levelSet);
-    // Level sets go on alone only if neither search found much to improve.
-    return cost < tuning::levelSetBonus * std::min(rival, refined) ? nextBudget : 0;
+    const bool unbeaten = cost < tuning::levelSetBonus * std::min(rival, refined);
+    return unbeaten && shareOf(part) < tuning::unchallengedShare ? nextBudget : 0;
   }
 
   void dissect(std::shared_ptr<Part> part) {
@@ -162,7 +164,7 @@ class Dissection {
     part->first = parent.first + static_cast<int>(side == left ? 0 : others);
     part->levelSetBudget = levelSetBudget;
     part->original.resize(vertices.size());
-    std::transform(vertices.begin(), vertices.end(), part->original.begin(), [&](int v) { return parent.original[v]; });
+    forEachIndex(static_cast<int>(vertices.size()), [&](int i) { part->original[i] = parent.original[vertices[i]]; });
     if (static_cast<int>(vertices.size()) <= tuning::leafVertices) {
       workspace().minimumFill.order(whole_, part->original, order_ + part->first);
       return nullptr;
@@ -182,9 +184,7 @@ class Dissection {
     for (const Workspace& own : workspaces_) ranges.insert(ranges.end(), own.separators.begin(), own.separators.end());
     Buffer<int> position(whole_.vertices());
     team_.run(true, [&] {
-      forEachPiece(whole_.vertices(), tuning::taskGrain, [&](int begin, int end) {
-        for (int i = begin; i < end; ++i) position[order_[i]] = i;
-      });
+      forEachIndex(whole_.vertices(), [&](int i) { position[order_[i]] = i; });
       const auto count = static_cast<int>(ranges.size());
       forEachPiece(count, 1 + count / 64, [&](int begin, int end) {
         Buffer<std::uint64_t> keys;

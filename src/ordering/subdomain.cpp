@@ -5,42 +5,29 @@
 namespace Trigon::core {
 namespace {
 
-/// The indices in [0, count) that pass the test.
-template <class Test>
-Buffer<int> indicesWhere(int count, const Test& test) {
-  Buffer<int> indices(count + 1);
-  int* next = indices.data();
-  for (int i = 0; i < count; ++i) {
-    *next = i;
-    next += test(i) ? 1 : 0;
-  }
-  indices.resize(next - indices.data());
-  return indices;
-}
-
-/// Leaves the weights to the caller, and in `number` each vertex's place among `vertices`, or -1.
-Graph induced(const Graph& graph, const Buffer<int>& vertices, Buffer<int>& number) {
+/// Leaves in `number` each vertex's place among `vertices`, or -1.
+Graph induced(const Graph& graph, const Buffer<int>& weights, const Buffer<int>& vertices, Buffer<int>& number) {
   const int n = static_cast<int>(vertices.size());
   Graph result{Buffer<int>(n), Buffer<int>(n), {}, Buffer<int>(n)};
-  number.assign(graph.vertices(), -1);
-  int edges = 0;
-  for (int i = 0; i < n; ++i) {
-    number[vertices[i]] = i;
-    result.begins[i] = edges;
-    edges += graph.degree(vertices[i]);
-  }
-  result.neighbors.resize(edges);
-  forEachPiece(n, result.verticesPerTask(), [&](int begin, int end) {
+  int* numbers = atLeast(number, graph.vertices());
+  forEachIndex(graph.vertices(), [=](int v) { numbers[v] = -1; });
+  const int grain = graph.verticesPerTask();
+  const std::vector<int> offsets = pieceOffsets(n, grain, [&](int i) {
+    numbers[vertices[i]] = i;
+    return graph.degree(vertices[i]);
+  });
+  result.neighbors.resize(offsets.back());
+  forEachPiece(n, grain, [&](int begin, int end) {
     int* neighbors = result.neighbors.data();
-    const int* numbers = number.data();
-    int e = result.begins[begin];
+    int e = offsets[begin / grain];
     for (int i = begin; i < end; ++i) {
       result.begins[i] = e;
       for (const int u : graph.adjacent(vertices[i])) {
-        neighbors[e] = numbers[u];
-        e += numbers[u] >= 0;
+        const int own = neighbors[e] = numbers[u];
+        e += int{own >= 0};
       }
       result.ends[i] = e;
+      result.weights[i] = weights[vertices[i]];
     }
   });
   return result;
@@ -54,9 +41,7 @@ Buffer<int> verticesOn(Side side, const Buffer<Side>& sides) {
 
 Graph subgraph(const Graph& graph, const Buffer<int>& vertices) {
   Buffer<int> number;
-  Graph result = induced(graph, vertices, number);
-  for (std::size_t i = 0; i < vertices.size(); ++i) result.weights[i] = graph.weights[vertices[i]];
-  return result;
+  return induced(graph, graph.weights, vertices, number);
 }
 
 std::vector<CoarseLevel> sublevels(const Hierarchy& whole, const Buffer<int>& vertices) {
@@ -69,16 +54,16 @@ std::vector<CoarseLevel> sublevels(const Hierarchy& whole, const Buffer<int>& ve
     const Buffer<int>& finer = levels.empty() ? vertices : held;
     const int n = static_cast<int>(finer.size());
     if (n <= tuning::coarsestVertices) break;
-    Buffer<int> image(n);
     weights.assign(level.graph.vertices(), 0);
     for (int i = 0; i < n; ++i) {
-      image[i] = level.image[finer[i]];
-      weights[image[i]] += levels.empty() ? whole.finest.weights[finer[i]] : levels.back().graph.weights[i];
+      weights[level.image[finer[i]]] +=
+          levels.empty() ? whole.finest.weights[finer[i]] : levels.back().graph.weights[i];
     }
-    held = indicesWhere(level.graph.vertices(), [&](int c) { return weights[c] > 0; });
-    Graph graph = induced(level.graph, held, number);
-    for (std::size_t i = 0; i < held.size(); ++i) graph.weights[i] = weights[held[i]];
-    for (int& c : image) c = number[c];
+    Buffer<int> coarser = indicesWhere(level.graph.vertices(), [&](int c) { return weights[c] > 0; });
+    Graph graph = induced(level.graph, weights, coarser, number);
+    Buffer<int> image(n);
+    forEachIndex(n, [&](int i) { image[i] = number[level.image[finer[i]]]; });
+    held = std::move(coarser);
     levels.push_back({std::move(graph), std::move(image)});
   }
   return levels;

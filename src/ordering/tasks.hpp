@@ -1,9 +1,14 @@
-// OpenMP tasks that may throw.
+// Loops as OpenMP tasks, which may nest and may throw.
 #pragma once
 
 #include <algorithm>
 #include <exception>
 #include <mutex>
+#include <numeric>
+#include <vector>
+
+#include "ordering/buffer.hpp"
+#include "ordering/tuning.hpp"
 
 namespace Trigon::core {
 
@@ -72,6 +77,43 @@ void forEachPiece(int count, int grain, const Body& body) {
     const int begin = piece * grain;
     body(begin, begin + std::min(grain, count - begin));
   });
+}
+
+/// Calls body(i) for i in [0, count), as tasks if there are enough to share out.
+template <class Body>
+void forEachIndex(int count, const Body& body) {
+  forEachPiece(count, tuning::taskGrain, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) body(i);
+  });
+}
+
+/// For each piece of [0, count), the sum of size(i) over the pieces before it. The total follows.
+template <class Size>
+std::vector<int> pieceOffsets(int count, int grain, const Size& size) {
+  std::vector<int> offsets(count / grain + 2);
+  forEachPiece(count, grain, [&](int begin, int end) {
+    int sum = 0;
+    for (int i = begin; i < end; ++i) sum += size(i);
+    offsets[begin / grain + 1] = sum;
+  });
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  return offsets;
+}
+
+/// The indices in [0, count) that pass the test, in ascending order.
+template <class Test>
+Buffer<int> indicesWhere(int count, const Test& test) {
+  const std::vector<int> offsets = pieceOffsets(count, tuning::taskGrain, test);
+  Buffer<int> indices(offsets.back());
+  forEachPiece(count, tuning::taskGrain, [&](int begin, int /*end*/) {
+    const int piece = begin / tuning::taskGrain;
+    const int* last = indices.data() + offsets[piece + 1];
+    for (int *next = indices.data() + offsets[piece], i = begin; next != last; ++i) {
+      *next = i;
+      next += int{test(i)};
+    }
+  });
+  return indices;
 }
 
 }  // namespace Trigon::core

@@ -60,6 +60,9 @@ inline constexpr float levelSetBonus = 1.03F;
 /// Level sets go on unchallenged while none costs this much more than the separator before it.
 inline constexpr float levelSetGrowth = 1.25F;
 
+/// Outside a box, larger parts keep their coarse levels, which one thread would be slow to build again.
+inline constexpr double unchallengedShare = 1.0 / 16;
+
 // Where work runs. These do not change the order.
 
 /// A search on the GPU takes 2 us a level, in which a host thread visits a few hundred vertices of a small graph.

@@ -233,13 +233,11 @@ class Eliminator {
 /// Fills in what follows from the order alone, and returns each step's earliest neighbor.
 Buffer<int> prepare(Problem& problem, Buffer<int>& steps) {
   const int n = problem.graph.vertices();
-  forEachPiece(n, tuning::taskGrain, [&](int begin, int end) {
-    for (int step = begin; step < end; ++step) {
-      problem.position[problem.order[step]] = step;
-      problem.fronts.weights[step] = problem.graph.weights[problem.order[step]];
-      problem.waiting[step] = none;
-      steps[step] = step;
-    }
+  forEachIndex(n, [&](int step) {
+    problem.position[problem.order[step]] = step;
+    problem.fronts.weights[step] = problem.graph.weights[problem.order[step]];
+    problem.waiting[step] = none;
+    steps[step] = step;
   });
   Buffer<int> firstNeighbor(n);
   forEachPiece(n, problem.graph.verticesPerTask(), [&](int begin, int end) {
