@@ -19,6 +19,11 @@ function(trigon_add_tpetra_sources target)
   endif()
 endfunction()
 
+# For tests and examples, where optimizing would triple the time to compile.
+function(trigon_compile_quickly target)
+  target_compile_options(${target} PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+endfunction()
+
 find_file(TRIGON_TPETRA_CONFIG TpetraCore_config.h
   HINTS ${Ifpack2_INCLUDE_DIRS} ${Trilinos_INCLUDE_DIRS} PATH_SUFFIXES trilinos REQUIRED)
 file(STRINGS ${TRIGON_TPETRA_CONFIG} TRIGON_TPETRA_IS_INSTANTIATED REGEX "^#define HAVE_TPETRA_EXPLICIT_INSTANTIATION")

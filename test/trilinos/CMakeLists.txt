@@ -4,15 +4,14 @@ trigon_add_tpetra_sources(trigon_harness main.cpp)
 target_link_libraries(trigon_harness PUBLIC trigon_tpetra_objects)
 
 function(trigon_add_harness name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS;ARGUMENTS")
   add_executable(trigon-${name}-tests)
   trigon_add_tpetra_sources(trigon-${name}-tests ${arg_SOURCES})
   target_link_libraries(trigon-${name}-tests PRIVATE trigon_harness ${arg_LIBRARIES})
-  # Optimizing would triple the time that these take to compile.
-  target_compile_options(trigon-${name}-tests PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+  trigon_compile_quickly(trigon-${name}-tests)
   foreach(device host cuda)
     trigon_add_mpi_test(NAME ${name}.${device} RANKS ${arg_RANKS} LABEL trilinos
-      COMMAND trigon-${name}-tests --work-on=${device})
+      COMMAND trigon-${name}-tests --work-on=${device} ${arg_ARGUMENTS})
   endforeach()
 endfunction()
 
@@ -21,6 +20,9 @@ trigon_add_harness(belos RANKS 1 2 3 4 SOURCES belos_test.cpp)
 trigon_add_harness(registry RANKS 1 3 SOURCES registry_test.cpp)
 if(TRIGON_TPETRA_IS_INSTANTIATED)
   trigon_add_harness(stock RANKS 1 3 SOURCES stock_test.cpp)
+  set(cases ${CMAKE_CURRENT_SOURCE_DIR}/cases)
+  trigon_add_harness(xml RANKS 1 3 SOURCES xml_runner.cpp
+    ARGUMENTS --filedir=${cases} --xml-params=${cases}/direct.xml --xml_file=${cases}/iterative.xml)
 endif()
 if(TARGET Trigon::stock_Anasazi)
   trigon_add_harness(anasazi RANKS 1 3 SOURCES anasazi_test.cpp LIBRARIES Trigon::stock_Anasazi)

@@ -1,0 +1,61 @@
+// trigon-bench-muelu MATRIX COARSE_SOLVER...: times a two-level MueLu under Belos CG with each coarse solver. It prints
+// one JSON object a line.
+#include <BelosPseudoBlockCGSolMgr.hpp>
+#include <BelosTpetraAdapter.hpp>
+#include <MueLu_CreateTpetraPreconditioner.hpp>
+#include <cstdio>
+
+#include "Trigon/Register.hpp"
+#include "Trigon/Solvers.hpp"
+#include "support.hpp"
+
+namespace Trigon::benchmark {
+namespace {
+
+void timeCoarseSolver(const std::string& matrix, const System& system, const std::string& name) {
+  using Operator = Tpetra::Operator<double>;
+  auto list = Teuchos::ParameterList()
+                  .set("verbosity", "none")
+                  .set("max levels", 2)
+                  .set("reuse: type", "RP")
+                  .set("smoother: type", "CHEBYSHEV")
+                  .set("coarse: type", name);
+  const auto ourSolves = Teuchos::TimeMonitor::getNewCounter(name + ": solve");
+  Teuchos::RCP<MueLu::TpetraOperator<double>> cycle;
+  const double setUp =
+      milliseconds(1, [&] { cycle = MueLu::CreateTpetraPreconditioner(Teuchos::RCP<Operator>(system.a), list); });
+  const double again = milliseconds(1, [&] { MueLu::ReuseTpetraPreconditioner(system.a, *cycle); });
+
+  const auto problem =
+      Teuchos::rcp(new Belos::LinearProblem<double, Objects::Vectors, Operator>(system.a, system.x, system.b));
+  problem->setLeftPrec(cycle);
+  problem->setProblem();
+  Belos::PseudoBlockCGSolMgr<double, Objects::Vectors, Operator> cg(problem, Teuchos::parameterList());
+  const double solve = milliseconds(1, [&] { cg.solve(); });
+  system.check();
+  if (isDirectSolver(name) && ourSolves->numCalls() == 0) throw std::runtime_error("MueLu did not use " + name);
+
+  const auto coarse =
+      cycle->GetHierarchy()->GetLevel(1)->Get<Teuchos::RCP<Xpetra::Matrix<double, int, driver::GlobalId>>>("A");
+  if (system.a->getComm()->getRank() != 0) return;
+  std::printf(
+      R"({"matrix": "%s", "coarse_rows": %zu, "coarse_solver": "%s", "setup_ms": %.1f, "second_setup_ms": %.1f, )"
+      R"("iterations": %d, "solve_ms": %.1f})"
+      "\n",
+      matrix.c_str(), coarse->getGlobalNumRows(), name.c_str(), setUp, again, cg.getNumIters(), solve);
+  std::fflush(stdout);
+}
+
+}  // namespace
+}  // namespace Trigon::benchmark
+
+int main(int argc, char** argv) {
+  const Tpetra::ScopeGuard tpetra(&argc, &argv);
+  if (argc < 3) {
+    std::fputs("usage: trigon-bench-muelu MATRIX COARSE_SOLVER...\n", stderr);
+    return 2;
+  }
+  Trigon::registerSolvers();
+  const Trigon::benchmark::System system(argv[1]);
+  for (int k = 2; k < argc; ++k) Trigon::benchmark::timeCoarseSolver(argv[1], system, argv[k]);
+}

@@ -1,0 +1,9 @@
+<ParameterList name="direct_solve">
+  <Parameter name="Side" type="int" value="60"/>
+  <Parameter name="Solver" type="string" value="Trigon_Cholesky"/>
+  <ParameterList name="Amesos2">
+    <ParameterList name="Trigon_Cholesky">
+      <Parameter name="Device" type="string" value="auto"/>
+    </ParameterList>
+  </ParameterList>
+</ParameterList>

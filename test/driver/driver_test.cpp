@@ -1,0 +1,162 @@
+// Runs trigon-solve as a user does. Its arguments are the program, and the command that takes a number of ranks.
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "../io/scratch.hpp"
+#include "io/matrix_market.hpp"
+
+namespace Trigon::test {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string program;
+std::string launcher;
+
+const std::string smallMatrix = "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 4\n2 1 -1\n2 2 3\n";
+
+class Driver : public testing::Test {
+ protected:
+  int run(const std::string& arguments, int ranks = 1) {
+    const std::string start = ranks == 1 ? "" : launcher + " " + std::to_string(ranks);
+    const int status = std::system(
+        ("cd " + scratch.path("") + " && " + start + " '" + program + "' " + arguments + " >out 2>err").c_str());
+    return WEXITSTATUS(status);
+  }
+
+  Json solve(const std::string& arguments, int ranks = 1) {
+    EXPECT_EQ(run(arguments + " --json", ranks), 0) << arguments << ": " << scratch.read("err");
+    return Json::parse(scratch.read("out"));
+  }
+
+  void expectRefusal(const std::string& arguments, const std::string& reason, int ranks = 1) {
+    EXPECT_EQ(run(arguments, ranks), 2) << arguments;
+    const std::string message = scratch.read("err");
+    EXPECT_NE(message.find(reason), std::string::npos) << message;
+    EXPECT_EQ(message.find(reason), message.rfind(reason)) << "said more than once: " << message;
+  }
+
+  Scratch scratch;
+};
+
+TEST_F(Driver, ReportsADirectSolve) {
+  for (const int ranks : {1, 3}) {
+    const Json report = solve("--gallery=lap2d-2 --set=Ordering=natural --solver=trigon_cholesky", ranks);
+    EXPECT_EQ(report["rows"], 4);
+    EXPECT_EQ(report["entries"], 12);
+    EXPECT_EQ(report["ranks"], ranks);
+    EXPECT_EQ(report["solver"], "Trigon_Cholesky");
+    EXPECT_TRUE(report["preconditioner"].is_null());
+    EXPECT_EQ(report["factor_entries"], 3 + 3 + 2 + 1);
+    EXPECT_EQ(report["factor_flops"], 9 + 9 + 4 + 1);
+    EXPECT_LE(report["backward_error"].get<double>(), 1e-15);
+    EXPECT_GT(report["seconds"]["factor"].get<double>(), 0);
+  }
+}
+
+TEST_F(Driver, SolvesFromFileToFile) {
+  const std::string name = "a \"quoted\" \xff name.mtx";
+  scratch.write(name, smallMatrix);
+  scratch.write("b.mtx", "%%MatrixMarket matrix array real general\n2 2\n2\n5\n4\n-1\n");
+  for (const auto& [solver, ranks] : {std::pair("Trigon_Cholesky", 3), std::pair("Trigon_CG", 2), std::pair("CG", 1)}) {
+    solve("'" + name + "' --rhs=b.mtx --output=x.mtx.gz --solver=" + solver, ranks);
+    const auto x = io::convert<double>(io::readVectors(scratch.path("x.mtx.gz"), 2));
+    ASSERT_EQ(x.columns, 2);
+    for (int k = 0; k < 4; ++k) EXPECT_NEAR(x.values[k], (std::vector{1, 2, 1, 0})[k], 1e-7) << solver;
+    std::filesystem::remove(scratch.path("x.mtx.gz"));
+  }
+}
+
+TEST_F(Driver, AComplexRightHandSideMakesTheSystemComplex) {
+  scratch.write("a.mtx", smallMatrix);
+  scratch.write("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n3 4\n2 -1\n");
+#ifdef TRILINOS_HAS_COMPLEX_DOUBLE
+  EXPECT_EQ(solve("a.mtx --rhs=b.mtx --output=x.mtx", 2)["scalar"], "complex");
+  const auto x = io::convert<io::Complex>(io::readVectors(scratch.path("x.mtx"), 2));
+  EXPECT_LT(std::abs(x.values[0] - io::Complex(1, 1)) + std::abs(x.values[1] - 1.0), 1e-15);
+#else
+  expectRefusal("a.mtx --rhs=b.mtx", "built without std::complex<double>", 2);
+#endif
+}
+
+TEST_F(Driver, BothCgsAgreeAndIc0Helps) {
+  const std::string problem = "--gallery=elast-4 ";
+  const int plain = solve(problem + "--solver=CG")["iterations"];
+  for (const int ranks : {1, 3}) {
+    const std::string ic0 = problem + "--preconditioner=Trigon_IC0 --set=Ordering=natural --solver=";
+    const int belos = solve(ic0 + "CG", ranks)["iterations"];
+    EXPECT_NEAR(solve(ic0 + "Trigon_CG", ranks)["iterations"].get<int>(), belos, 1);
+    EXPECT_LT(belos, plain);
+  }
+}
+
+TEST_F(Driver, ParametersComeFromFilesAndTheCommandLine) {
+  const std::string cg = "--gallery=lap2d-20 --solver=CG --preconditioner=Trigon_IC0 ";
+  const Json expected = solve(cg + "--set='Convergence Tolerance=1e-2' --set=Ordering=multicolor --set=Device=host");
+  EXPECT_GT(expected["backward_error"].get<double>(), 1e-6);
+  scratch.write("p.yaml", "Convergence Tolerance: 1.0e-2\nTrigon_IC0:\n  Ordering: multicolor\n  Device: host\n");
+  scratch.write("p.xml", R"(<ParameterList name="all">
+    <ParameterList name="Belos"><Parameter name="Convergence Tolerance" type="double" value="1e-2"/></ParameterList>
+    <ParameterList name="Trigon_Cholesky"><Parameter name="Ordering" type="string" value="natural"/></ParameterList>
+    <Parameter name="Ordering" type="string" value="multicolor"/></ParameterList>)");
+  EXPECT_EQ(solve(cg + "--parameters=p.yaml")["backward_error"], expected["backward_error"]);
+  EXPECT_EQ(solve(cg + "--parameters=p.xml --set=Device=host")["backward_error"], expected["backward_error"]);
+}
+
+TEST_F(Driver, AFailedRunKeepsTheEarlierOutput) {
+  scratch.write("x.mtx", "earlier");
+  for (const char* solver : {"CG", "Trigon_CG"}) {
+    EXPECT_EQ(
+        run(std::string("--gallery=lap2d-30 --output=x.mtx --json --set='Maximum Iterations=2' --solver=") + solver),
+        3);
+    EXPECT_EQ(Json::parse(scratch.read("out"))["converged"], false);
+  }
+  scratch.write("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 1 4\n2 2 -3\n");
+  expectRefusal("a.mtx --output=x.mtx", "row 2", 3);
+  EXPECT_EQ(scratch.read("x.mtx"), "earlier");
+  EXPECT_EQ(scratch.files(), 4);
+}
+
+TEST_F(Driver, SaysWhatIsWrong) {
+  scratch.write("half.mtx",
+                "%%MatrixMarket matrix coordinate real general\n3 3 5\n1 1 4\n2 1 -1\n2 2 3\n3 2 1\n3 3 3\n1 1 0\n");
+  expectRefusal("half.mtx", "half.mtx: the header declares 5 entries", 2);
+  scratch.write("p.yaml", "Device: 3\n");
+  expectRefusal("--gallery=lap2d-3 --parameters=p.yaml", "p.yaml: \"Device\" of Trigon_Cholesky takes the type string");
+  expectRefusal("--gallery=lap2d-3 --set=Odering=natural", "\"Ordering\"", 2);
+  expectRefusal("--gallery=lap2d-3 --set=Ordering=best", "\"natural\"");
+  expectRefusal("--gallery=lap2d-3 --solver=Trigon_LU", "Trigon_Cholesky");
+  expectRefusal("--gallery=lap2d-3 --preconditioner=Trigon_IC0", "takes no preconditioner");
+  expectRefusal("--gallery=lap2d-3 --output=absent/x.mtx", "cannot write");
+  expectRefusal("", "MATRIX or --gallery is required");
+  EXPECT_EQ(run("--help"), 0);
+}
+
+#ifdef TRILINOS_HAS_STOCK
+TEST_F(Driver, RunsStockMethodsAndOursInsideThem) {
+  const std::string problem = "--gallery=lap2d-12 ";
+  EXPECT_LE(solve(problem + "--solver=KLU2", 2)["backward_error"].get<double>(), 1e-14);
+  const std::string cg = problem + "--solver=CG --preconditioner=";
+  EXPECT_LT(solve(cg + "RILUK --set='fact: iluk level-of-fill=3'")["iterations"], solve(cg + "RILUK")["iterations"]);
+  const std::string schwarz = cg + "SCHWARZ --set='subdomain solver name=Trigon_Cholesky' --set=Device=host";
+  EXPECT_EQ(solve(schwarz)["iterations"], 1);
+  EXPECT_LT(solve(schwarz + " --set='schwarz: overlap level=2'", 3)["iterations"], solve(schwarz, 3)["iterations"]);
+}
+#endif
+
+}  // namespace
+}  // namespace Trigon::test
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  if (argc != 3) return EXIT_FAILURE;
+#ifdef TRILINOS_HAS_CUDA
+  if (Trigon::core::gpuCount() == 0) return std::getenv("TRIGON_REQUIRE_GPU") != nullptr ? EXIT_FAILURE : 77;
+#endif
+  Trigon::test::program = argv[1];
+  Trigon::test::launcher = argv[2];
+  return RUN_ALL_TESTS();
+}
