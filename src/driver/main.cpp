@@ -15,6 +15,9 @@ namespace {
 
 using distributed::Communicator;
 
+/// Some stock direct solvers return a wrong answer without a word. Rounding never comes near this.
+constexpr double largestDirectError = 1e-8;
+
 /// The route on which rank 0 deals out an array, of which this rank gets `count` items.
 distributed::Route dealing(const Communicator& comm, std::int64_t count) { return comm.routeTo(0, count).reversed(); }
 
@@ -74,6 +77,10 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
     report.backwardError = problem.backwardError(x);
     if (!report.failure.empty()) return;
     if (std::isnan(report.backwardError)) throw InvalidArgument("The solution is not finite.");
+    if (report.direct && report.backwardError > largestDirectError) {
+      report.failure = "returned a wrong answer";
+      return;
+    }
     if (request.output.empty()) return;
     report.time("write", [&] {
       io::FileWriter file(request.output);
@@ -81,6 +88,7 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
       file.commit();
     });
   });
+  comm.broadcast(0, report.failure);
 }
 
 ExitStatus serve(const Communicator& comm, const Request& request) {

@@ -64,6 +64,7 @@ void solveDirectly(const System<Scalar>& system, const Request& request, const S
   }
   const auto solver = Factories<Scalar>::solver(request.solver, system.a);
   report.solver = solver->name();
+  report.direct = true;
   Recipient recipient{solver->name(), solver->getValidParameters()->sublist(solver->name())};
   // The report's backward error is that of A x = b.
   recipient.valid.remove("Transpose", false);

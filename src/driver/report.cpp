@@ -66,7 +66,7 @@ void printText(const Report& report) {
 void printReport(const Report& report, bool json) {
   json ? print(toJson(report)) : printText(report);
   std::cout.flush();
-  if (!report.failure.empty()) printError("Not converged: " + report.solver + " " + report.failure + ".", false);
+  if (!report.failure.empty()) printError("Not solved: " + report.solver + " " + report.failure + ".", false);
 }
 
 std::string messageOf(const std::exception& error) {

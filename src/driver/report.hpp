@@ -27,6 +27,7 @@ struct Report {
   std::optional<std::int64_t> factorEntries;
   std::optional<double> factorFlops;
   std::optional<double> shift;
+  bool direct = false;
   int iterations = 0;
   std::string failure;  ///< why it did not converge; empty if it did
   double backwardError = 0;

@@ -138,7 +138,7 @@ TEST_F(Driver, SaysWhatIsWrong) {
 #ifdef TRILINOS_HAS_STOCK
 TEST_F(Driver, RunsStockMethodsAndOursInsideThem) {
   const std::string problem = "--gallery=lap2d-12 ";
-  EXPECT_LE(solve(problem + "--solver=KLU2", 2)["backward_error"].get<double>(), 1e-14);
+  EXPECT_LE(solve(problem + "--solver=KLU2")["backward_error"].get<double>(), 1e-14);
   const std::string cg = problem + "--solver=CG --preconditioner=";
   EXPECT_LT(solve(cg + "RILUK --set='fact: iluk level-of-fill=3'")["iterations"], solve(cg + "RILUK")["iterations"]);
   const std::string schwarz = cg + "SCHWARZ --set='subdomain solver name=Trigon_Cholesky' --set=Device=host";

@@ -28,17 +28,21 @@ double errorOf(const Tpetra::Operator<double>& cycle, const Example<double>& exa
   return example.error(*x);
 }
 
-TEUCHOS_UNIT_TEST(MueLu, CoarseSolverGivesTheSameCycleAsKlu) {
+TEUCHOS_UNIT_TEST(MueLu, CoarseSolverByName) {
   const Example<double> example(gallery::make("lap2d-40"));
-  const double expected = errorOf(*multigrid(example, threeLevels().set("coarse: type", "KLU2")), example, 3);
   for (const std::string& name : namesOf(Kind::direct)) {
     releaseSpareSolvers();
     const int factorizations = callsOf(name + ": factor");
     const int solves = callsOf(name + ": solve");
     const auto cycle = multigrid(example, threeLevels().set("coarse: type", name).set("coarse: params", onDevice()));
-    TEST_FLOATING_EQUALITY(errorOf(*cycle, example, 3), expected, 1e-9);
+    TEST_SMALL(errorOf(*cycle, example, 25), 1e-5);
     TEST_EQUALITY(callsOf(name + ": factor"), factorizations + 1);
-    TEST_EQUALITY(callsOf(name + ": solve"), solves + 3);
+    TEST_EQUALITY(callsOf(name + ": solve"), solves + 25);
+    // With one level, the coarse solver has the whole problem.
+    const auto exact = multigrid(
+        example, threeLevels().set("max levels", 1).set("coarse: type", name).set("coarse: params", onDevice()));
+    TEST_SMALL(errorOf(*exact, example, 1), 1e-11);
+    TEST_EQUALITY(callsOf(name + ": solve"), solves + 26);
   }
 }
 

@@ -1,6 +1,7 @@
 // Trigon beside the stock solvers, and under the stock matrix classes and eigensolvers.
 #include <Tpetra_BlockCrsMatrix.hpp>
 #include <Trilinos_Details_LinearSolver.hpp>
+#include <Trilinos_Details_LinearSolverFactory.hpp>
 
 #include "Trigon/Amesos2.hpp"
 #include "Trigon/Ifpack2.hpp"
@@ -12,8 +13,11 @@ namespace {
 using Matrix = Tpetra::CrsMatrix<double>;
 using Vectors = Tpetra::MultiVector<double>;
 
+// On several ranks, the KLU2 of Trilinos 13.2 gives wrong answers all by itself.
+driver::CommPointer oneRank() { return Tpetra::getDefaultComm()->split(Tpetra::getDefaultComm()->getRank(), 0); }
+
 TEUCHOS_UNIT_TEST(Stock, Amesos2FactoryServesBothKindsOfName) {
-  const Example<double> example(gallery::make("lap2d-6"));
+  const Example<double> example(gallery::make("lap2d-6"), Spread::even, oneRank());
   TEST_ASSERT(!Amesos2::query("Trigon_IC0") && !Amesos2::query("nothing"));
   TEST_THROW((Amesos2::create<Matrix, Vectors>("nothing", example.a)), std::invalid_argument);
   for (const std::string name : {"Trigon_Cholesky", "KLU2"}) {
@@ -44,7 +48,7 @@ TEUCHOS_UNIT_TEST(Stock, Ifpack2FactoryServesBothKindsOfName) {
 }
 
 TEUCHOS_UNIT_TEST(Stock, RegistryStillHasKlu) {
-  const Example<double> example(tridiagonal<double>(20));
+  const Example<double> example(tridiagonal<double>(20), Spread::even, oneRank());
   const auto solver = Trilinos::Details::getLinearSolver<Vectors, Tpetra::Operator<double>, double>("Amesos2", "KLU2");
   solver->setMatrix(example.a);
   solver->symbolic();
