@@ -149,10 +149,11 @@ bool minimumDegreeMayWin(const Fronts& dissected) {
          (thin && static_cast<int>(dissected.weights.size()) <= frontCost::largestThinGraph);
 }
 
-bool minimumDegreeWins(const Fronts& greedy, const Fronts& dissected) {
+bool minimumDegreeWins(const Fronts& greedy, const Fronts& dissected, bool onGpu) {
+  const int freeSteps = onGpu ? frontCost::freeStepsOnGpu : frontCost::freeStepsOnHost;
   const double saved = dissected.size.flops - greedy.size.flops;
   return saved > frontCost::leastSaving * dissected.size.flops &&
-         greedy.height - dissected.height < frontCost::freeSteps + saved / frontCost::flopsPerStep;
+         greedy.height - dissected.height < freeSteps + saved / frontCost::flopsPerStep;
 }
 
 }  // namespace
@@ -165,7 +166,7 @@ AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options) {
   if (leftToChoose(options) && ordering.method == "nested dissection" && minimumDegreeMayWin(fronts)) {
     Buffer<int> order = amdOrder(ordering.graph);
     Fronts greedy = eliminate(ordering.graph, order);
-    if (minimumDegreeWins(greedy, fronts)) {
+    if (minimumDegreeWins(greedy, fronts, pattern.executor->onGpu())) {
       fronts = std::move(greedy);
       ordering.order = std::move(order);
       ordering.method = "minimum degree";

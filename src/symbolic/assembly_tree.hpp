@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "Trigon/core/options.hpp"
+#include "ordering/buffer.hpp"
 #include "sparse/pattern.hpp"
 
 namespace Trigon::core {
@@ -17,7 +18,7 @@ struct AssemblyTree {
   std::vector<int> firstColumn;
   std::vector<int> parent;  ///< -1 for a root, which has no rows
   std::vector<std::int64_t> rowStart;
-  std::vector<int> rows;  ///< for each front, its rows below its own columns: permuted numbers, ascending
+  Buffer<int> rows;  ///< for each front, its rows below its own columns: permuted numbers, ascending
 
   std::string ordering;            ///< the method that gave the order
   std::int64_t factorEntries = 0;  ///< of L, without the zeros that merging fronts adds

@@ -25,9 +25,11 @@ inline constexpr double mostMeshCubes = 7;
 inline constexpr int largestThinGraph = 50000;
 /// The share of the flops that it must save, since dissection gives the better balanced tree.
 inline constexpr double leastSaving = 0.05;
-/// It may lengthen the critical path by this many steps, and by one more for so many flops saved.
-inline constexpr int freeSteps = 200;
-inline constexpr double flopsPerStep = 2e8;
+/// It may lengthen the critical path by this many steps, and by one more for so many flops saved. A step takes a GPU
+/// 10 us however little it holds.
+inline constexpr int freeStepsOnHost = 200;
+inline constexpr int freeStepsOnGpu = 8;
+inline constexpr double flopsPerStep = 3e8;
 
 inline int steps(int pivots) { return ceilDiv(pivots, tile); }
 

@@ -71,6 +71,11 @@ TEST(NestedDissection, KeepsComponentsApart) {
   EXPECT_EQ(treeOf(a, method("nested dissection")).factorEntries, treeOf(a, method("minimum degree")).factorEntries);
 }
 
+TYPED_TEST(Dissection, GivesWayToAChainOfFewerFlopsOnlyOnTheHost) {
+  EXPECT_EQ(treeOf(gallery::shape("path", 5000), {}, this->device).ordering,
+            TypeParam::memory == Memory::host ? "minimum degree" : "nested dissection");
+}
+
 TEST(Auto, DissectsMeshes) {
   for (const char* name : {"lap2d-60", "tet-5"}) EXPECT_EQ(treeOf(gallery::make(name)).ordering, "nested dissection");
 }
