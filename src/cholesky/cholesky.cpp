@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/memory.hpp"
 #include "device/self_signalling.cuh"
 #include "sparse/pivots.hpp"
 
@@ -18,20 +19,15 @@ CholeskyPlan analyze(const Pattern& pattern, const Options& options, Statistics&
   statistics.factorEntries = tree.factorEntries;
   statistics.factorFlops = tree.factorFlops;
   const bool gpu = pattern.executor->onGpu();
-  return {pattern, tree, {gpu, gpu && GpuCholesky<T>::pairsTiles(pattern.executor->properties())}};
+  return {pattern, tree, {gpu, gpu && GpuCholesky<T>::pairsTiles(pattern.executor->properties()), sizeof(T)}};
 }
 
 }  // namespace
 
-std::vector<OptionSpec> choleskyOptions() { return assemblyTreeOptions(); }
-
 template <class T>
 Cholesky<T>::Cholesky(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics)
     : matrix_(matrix), executor_(*matrix.pattern().executor), plan_(analyze<T>(matrix.pattern(), options, statistics)) {
-  const std::size_t scalars = plan_.factorSize + std::max<std::size_t>(plan_.workspaceSize, solveWorkSize(1));
-  statistics.peakBytes = matrix.bytes() + plan_.bytes() +
-                         static_cast<std::int64_t>(scalars * sizeof(T) + plan_.order.size() * sizeof(RealOf<T>) +
-                                                   counterCount() * sizeof(int));
+  statistics.peakBytes = matrix.bytes() + plan_.bytes() + numericBytes();
   if (std::getenv("T_VERBOSE"))
     printf(
         "  fronts %zu stored %.1fM (x%.2f) work %.1fM tasks %zu launches %zu solve tasks %zu rows %zu peak %.2f GB\n",
@@ -51,10 +47,22 @@ std::size_t Cholesky<T>::solveWorkSize(int width) const {
 }
 
 template <class T>
+std::size_t Cholesky<T>::workspaceSize() const {
+  return std::max<std::size_t>(plan_.workspaceSize, solveWorkSize(1));
+}
+
+template <class T>
+std::int64_t Cholesky<T>::numericBytes() const {
+  return static_cast<std::int64_t>((plan_.factorSize + workspaceSize()) * sizeof(T) +
+                                   2 * plan_.order.size() * sizeof(RealOf<T>) + counterCount() * sizeof(int));
+}
+
+template <class T>
 void Cholesky<T>::allocate() {
+  if (factor_.empty()) requireFreeMemory(executor_, numericBytes(), "The factorization");
   factor_.reserve(executor_, plan_.factorSize);
-  workspace_.reserve(executor_, std::max<std::size_t>(plan_.workspaceSize, solveWorkSize(1)));
-  pivots_.reserve(executor_, plan_.order.size());
+  workspace_.reserve(executor_, workspaceSize());
+  pivots_.reserve(executor_, 2 * plan_.order.size());
   counters_.reserve(executor_, counterCount());
 }
 
@@ -63,12 +71,21 @@ void Cholesky<T>::factor() {
   allocate();
   counters_.fillBytes(0);
   int* updatedTiles = counters_.data() + plan_.blockRows;
-  const FactorArguments<T> arguments{
-      plan_.fronts.data(),  plan_.segmentStart.data(), plan_.segments.data(), plan_.entryStart.data(),
-      plan_.entries.data(), matrix_.values(),          factor_.data(),        workspace_.data(),
-      pivots_.data(),       counters_.data(),          updatedTiles,          updatedTiles + plan_.fronts.size()};
+  const FactorArguments<T> arguments{plan_.fronts.data(),
+                                     plan_.segmentStart.data(),
+                                     plan_.segments.data(),
+                                     plan_.entryStart.data(),
+                                     plan_.entries.data(),
+                                     matrix_.values(),
+                                     factor_.data(),
+                                     workspace_.data(),
+                                     pivots_.data(),
+                                     pivots_.data() + plan_.order.size(),
+                                     counters_.data(),
+                                     updatedTiles,
+                                     updatedTiles + plan_.fronts.size()};
   (executor_.onGpu() ? GpuCholesky<T>::factor : HostCholesky<T>::factor)(plan_, arguments);
-  if (const auto failure = findBadPivot(matrix_, pivots_.data(), plan_.order.data())) failure->raise();
+  doubts_ = checkPivots(matrix_, arguments.pivots, plan_.order.data(), arguments.inverseSizes);
 }
 
 template <class T>

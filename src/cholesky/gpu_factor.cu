@@ -53,16 +53,25 @@ __device__ __forceinline__ void storeInverse(const FactorArguments<T>& a, const 
   }
   const int stride = front.stride(block);
   T* target = a.factor + front.tileOffset(block, block) + origin.row * stride + origin.column;
+  RealOf<T> largest[2] = {};
   eliminate<false>(identity, factored, pivots, front.rowsIn(block), [&](int panel, const Fragment<T>& values) {
-    if (panel * panelWidth + origin.column >= stride) return;
-    const auto store = [&](int below, const Pair<T>& pair) {
-      if (origin.row + below >= pivots) return;
-      *reinterpret_cast<Pair<T>*>(target + below * stride + panel * panelWidth) = {conjugate(pair.first),
-                                                                                   conjugate(pair.second)};
+    const int column = panel * panelWidth + origin.column;
+    const auto store = [&](int half, const Pair<T>& pair) {
+      if (column >= stride || origin.row + 8 * half >= pivots) return;
+      pairAt(target + 8 * half * stride + panel * panelWidth) = conjugate(pair);
+      if (column < pivots) largest[half] = max(largest[half], magnitude(pair.first));
+      if (column + 1 < pivots) largest[half] = max(largest[half], magnitude(pair.second));
     };
     store(0, values.upper);
-    store(8, values.lower);
+    store(1, values.lower);
   });
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    RealOf<T> size = max(largest[half], __shfl_xor_sync(wholeWarp, largest[half], 1));
+    size = max(size, __shfl_xor_sync(wholeWarp, size, 2));
+    const int row = origin.row + 8 * half;
+    if (Lane().member == 0 && row < pivots) a.inverseSizes[front.firstColumn + block * tileSize + row] = size;
+  }
 }
 
 /// Divides the task's tiles by their column's diagonal tile, or factors that, and publishes the results.

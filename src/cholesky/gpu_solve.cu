@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(Team::blockWarps* warpLanes, Team::residentBlo
   __shared__ SolveTask taken[teams];
   __shared__ int firstTask;
   if (threadIdx.x < warpLanes) {
-    const int first = teams * __shfl_sync(allLanes, threadIdx.x == 0 ? atomicAdd(tickets, 1) + 1 : 0, 0);
+    const int first = teams * __shfl_sync(wholeWarp, threadIdx.x == 0 ? atomicAdd(tickets, 1) + 1 : 0, 0);
     if (threadIdx.x == 0) firstTask = first;
     if (static_cast<int>(threadIdx.x) < words * min(teams, count - first)) {
       reinterpret_cast<int4*>(taken)[threadIdx.x] = reinterpret_cast<const int4*>(tasks + first)[threadIdx.x];

@@ -125,6 +125,11 @@ class HostTile {
       for (int r = 0; r < inverse.stride; ++r) target[r] = r < pivots_ ? T(r == c ? 1 : 0) : -column(c)[r];
     }
     divideByLower(rows_, pivots_, 'N', {column(0), tileSize}, inverse);
+    for (int c = 0; c < pivots_; ++c) {
+      RealOf<T> largest = 0;
+      for (int r = c; r < pivots_; ++r) largest = std::max(largest, magnitude(inverse.data[c * inverse.stride + r]));
+      a_.inverseSizes[front_.firstColumn + task_.column * tileSize + c] = largest;
+    }
   }
 
   void eliminate() {

@@ -20,9 +20,10 @@ struct FactorArguments {
   T* factor;
   T* workspace;
   RealOf<T>* pivots;
-  int* progress;      ///< for each block row, how many of its tiles with pivots are finished
-  int* updatedTiles;  ///< for each front, how many tiles of its update matrix are finished
-  int* tickets;       ///< for each launch, how many tasks have been taken
+  RealOf<T>* inverseSizes;  ///< the largest magnitude in each column of the inverses of L11
+  int* progress;            ///< for each block row, how many of its tiles with pivots are finished
+  int* updatedTiles;        ///< for each front, how many tiles of its update matrix are finished
+  int* tickets;             ///< for each launch, how many tasks have been taken
 };
 
 /// Tasks wait on the values themselves (self_signalling.cuh). The work vectors keep a row's values together.

@@ -5,6 +5,8 @@
 
 #include "Trigon/core/errors.hpp"
 #include "cholesky/timeline.hpp"
+#include "device/memory.hpp"
+#include "ordering/tasks.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -70,13 +72,15 @@ void forEachSegment(const AssemblyTree& tree, const std::vector<Front>& fronts, 
 Buckets<Segment> findSegments(const AssemblyTree& tree, const Layout& layout) {
   constexpr int frontsPerPiece = 256;
   std::vector<std::vector<std::pair<int, Segment>>> pieces(ceilDiv(tree.fronts(), frontsPerPiece));
-#pragma omp parallel for schedule(dynamic) if (pieces.size() > 4)
-  for (int p = 0; p < static_cast<int>(pieces.size()); ++p) {
-    for (int f = p * frontsPerPiece; f < std::min(tree.fronts(), (p + 1) * frontsPerPiece); ++f) {
-      if (tree.parent[f] < 0) continue;
-      forEachSegment(tree, layout.fronts, f, [&](int row, Segment segment) { pieces[p].emplace_back(row, segment); });
-    }
-  }
+  Team().run(pieces.size() > 4, [&] {
+    forEachPiece(tree.fronts(), frontsPerPiece, [&](int begin, int end) {
+      auto& piece = pieces[begin / frontsPerPiece];
+      for (int f = begin; f < end; ++f) {
+        if (tree.parent[f] < 0) continue;
+        forEachSegment(tree, layout.fronts, f, [&](int row, Segment segment) { piece.emplace_back(row, segment); });
+      }
+    });
+  });
   return {layout.blockRows, [&](const auto& emit) {
             for (const auto& piece : pieces) {
               for (const auto& [row, segment] : piece) emit(row, segment);
@@ -89,6 +93,8 @@ Buckets<Segment> findSegments(const AssemblyTree& tree, const Layout& layout) {
 CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, KernelTraits kernels)
     : executor(pattern.executor), order(*executor, tree.order), updateRows(*executor, tree.rows) {
   Layout layout = layOut(tree);
+  // The tasks of a factor that cannot fit would take long to list.
+  requireFreeMemory(*executor, layout.factorSize * kernels.scalarBytes, "The factor");
   blockRows = layout.blockRows;
   factorSize = layout.factorSize;
 

@@ -30,6 +30,7 @@ struct SolveSchedule {
 struct KernelTraits {
   bool gpu;
   bool pairsTiles;
+  int scalarBytes;
 };
 
 /// Also places each front's update matrix and diagonal tiles in the workspace.

@@ -7,6 +7,7 @@
 #include "Trigon/core/factorization.hpp"
 #include "device/cuda_check.hpp"
 #include "device/gpu_resources.hpp"
+#include "device/memory.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -76,6 +77,7 @@ const Executor& Executor::host() {
 
 void* Executor::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
+  if (ledger().untilFailure > 0 && --ledger().untilFailure == 0) throw OutOfMemory("An allocation was made to fail.");
   void* data = nullptr;
   if (onGpu()) {
     const cudaError_t status = bytes > largestPooledBytes
@@ -86,10 +88,12 @@ void* Executor::allocate(std::size_t bytes) const {
     data = ::operator new(bytes, hostAlignment, std::nothrow);
     if (data == nullptr) throw OutOfMemory("The host cannot allocate " + std::to_string(bytes) + " bytes.");
   }
+  ledger().liveBytes += static_cast<std::int64_t>(bytes);
   return data;
 }
 
 void Executor::release(void* data, std::size_t bytes) const noexcept {
+  ledger().liveBytes -= static_cast<std::int64_t>(bytes);
   if (!onGpu()) {
     ::operator delete(data, hostAlignment);
     return;

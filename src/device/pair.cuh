@@ -1,6 +1,7 @@
 // Two neighbouring scalars, which one instruction loads or stores.
 #pragma once
 
+#include "device/lanes.cuh"
 #include "device/self_signalling.cuh"
 
 namespace Trigon::core {
@@ -91,7 +92,7 @@ __device__ __forceinline__ void awaitAll(Value (&values)[size], const Awaited<Va
     bool pending = false;
 #pragma unroll
     for (int k = 0; k < size; ++k) pending |= isPending(values[k]);
-    const unsigned waiting = __ballot_sync(0xffffffff, pending);
+    const unsigned waiting = __ballot_sync(wholeWarp, pending);
     if (waiting == 0) return;
     if (!urgent) {
       const Value* missing = sources[0].address;
@@ -99,7 +100,7 @@ __device__ __forceinline__ void awaitAll(Value (&values)[size], const Awaited<Va
       for (int k = 1; k < size; ++k) {
         if (isPending(values[k])) missing = sources[k].address;
       }
-      if (static_cast<int>(threadIdx.x % 32) == __ffs(waiting) - 1) {
+      if (static_cast<int>(threadIdx.x % warpLanes) == __ffs(waiting) - 1) {
         while (isPending(peek(missing))) __nanosleep(pauseNanoseconds);
       }
       __syncwarp();

@@ -5,9 +5,6 @@
 
 namespace Trigon::core {
 
-inline constexpr int warpLanes = 32;
-inline constexpr unsigned allLanes = 0xffffffff;
-
 /// A lane's place in a fragment: lane = 4 group + member.
 struct Lane {
   int group = threadIdx.x % warpLanes / 4;
@@ -19,7 +16,7 @@ __device__ __forceinline__ T fromLane(T value, int lane) {
   if constexpr (isComplex<T>) {
     return {fromLane(value.real(), lane), fromLane(value.imag(), lane)};
   } else {
-    return __shfl_sync(allLanes, value, lane);
+    return __shfl_sync(wholeWarp, value, lane);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "device/profiling.hpp"
 #include "device/staging.hpp"
 #include "solver/registry.hpp"
 #include "solver/scaled_solve.hpp"
@@ -62,9 +63,10 @@ template <class Scalar>
 void Factorization<Scalar>::analyze(const PatternView& pattern) {
   Implementation& self = *implementation_;
   const GpuScope scope(self.executor);
+  const ProfilerRange range("Trigon analyze");
   self.forget();
   try {
-    self.matrix = std::make_unique<HermitianMatrix<KernelOf<Scalar>>>(self.executor, pattern);
+    self.matrix = std::make_unique<HermitianMatrix<KernelOf<Scalar>>>(self.executor, pattern, self.options);
     self.statistics.rows = pattern.rows;
     self.statistics.entries = pattern.entries;
     if (pattern.rows > 0) self.engine = makeEngine(self.solver, *self.matrix, self.options, self.statistics);
@@ -82,6 +84,7 @@ void Factorization<Scalar>::factor(const CsrView<Scalar>& matrix) {
   Implementation& self = *implementation_;
   const GpuScope scope(self.executor);
   if (!analyzed()) analyze(matrix.pattern);
+  const ProfilerRange range("Trigon factor");
   self.factored = false;
   self.matrix->load(matrix.pattern, matrix.values);
   if (self.engine) self.engine->factor();
@@ -97,6 +100,7 @@ void Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
   checkVectors("The solution", x, self.statistics.rows, b.columns);
   if (b.rows == 0 || b.columns == 0) return;
   const GpuScope scope(self.executor);
+  const ProfilerRange range("Trigon solve");
   self.solve(*self.engine, *self.matrix, asKernelView(b), asKernelView(x), mode, KernelOf<Scalar>(alpha),
              KernelOf<Scalar>(beta));
 }

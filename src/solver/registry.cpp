@@ -5,6 +5,7 @@
 #include "cholesky/cholesky.hpp"
 #include "device/type_map.hpp"
 #include "ic0/ic0_engine.hpp"
+#include "solver/safeguards.hpp"
 #include "symbolic/assembly_tree.hpp"
 #include "vendor/cusolver_cholesky.hpp"
 #include "vendor/cusparse_ic0.hpp"
@@ -30,7 +31,8 @@ struct Entry {
 template <template <class> class Concrete>
 Entry entry(std::string name, SolverInfo::Kind kind, std::vector<OptionSpec> options,
             const char* hostAlternative = nullptr) {
-  options.insert(options.begin(), deviceOption());
+  options.insert(options.begin(), {deviceOption(), triangleOption()});
+  if (kind == SolverInfo::Kind::direct) options.push_back(refinementOption());
   return {
       {std::move(name), kind, std::move(options)},
       {make<Concrete, float>, make<Concrete, double>, make<Concrete, Complex<float>>, make<Concrete, Complex<double>>},
@@ -39,7 +41,7 @@ Entry entry(std::string name, SolverInfo::Kind kind, std::vector<OptionSpec> opt
 
 const std::vector<Entry>& entries() {
   static const std::vector<Entry> all{
-      entry<Cholesky>("Trigon_Cholesky", SolverInfo::Kind::direct, choleskyOptions()),
+      entry<Cholesky>("Trigon_Cholesky", SolverInfo::Kind::direct, assemblyTreeOptions()),
       entry<Ic0Engine>("Trigon_IC0", SolverInfo::Kind::preconditioner, ic0Options()),
 #ifdef TRIGON_HAS_CSRCHOL
       entry<CusolverCholesky>("cuSOLVER_Cholesky", SolverInfo::Kind::direct, assemblyTreeOptions(), "Trigon_Cholesky"),
@@ -92,7 +94,9 @@ std::string deviceFor(const SolverInfo& solver, const Options& options) {
 template <class T>
 std::unique_ptr<Engine<T>> makeEngine(const SolverInfo& solver, const HermitianMatrix<T>& matrix,
                                       const Options& options, Statistics& statistics) {
-  return std::get<Maker<T>>(entryOf(solver).makers)(matrix, options, statistics);
+  auto engine = std::get<Maker<T>>(entryOf(solver).makers)(matrix, options, statistics);
+  if (solver.kind != SolverInfo::Kind::direct) return engine;
+  return std::make_unique<Safeguards<T>>(std::move(engine), matrix, options, statistics);
 }
 
 #define INSTANTIATE(T)                                                                                         \

@@ -26,15 +26,18 @@ template <class T>
 void ScaledSolve<T>::operator()(Engine<T>& engine, const HermitianMatrix<T>& matrix, DenseView<const T> b,
                                 DenseView<T> x, Mode mode, T alpha, T beta) {
   const Executor& executor = *matrix.pattern().executor;
-  // M is Hermitian, so its transpose is its conjugate: x = conj(M^-1 conj(b)).
+  // The transpose is the conjugate of the adjoint: x = conj(M^-H conj(b)). Only boundary rows make M^H differ from M.
+  const BoundaryRows<T>& boundary = matrix.boundary();
+  const bool eliminating = boundary.present && mode == Mode::plain;
   const bool conjugated = isComplex<T> && mode == Mode::transpose;
   const bool xInPlace = usableInPlace<T>(executor, x.data, x.memory);
   const auto work = [&] { return vectorsIn(executor, work_, x.rows, x.columns); };
 
-  if (!usableInPlace<T>(executor, b.data, b.memory) || (xInPlace && overlapInPart(b, x.readOnly()))) {
+  if (eliminating || !usableInPlace<T>(executor, b.data, b.memory) || (xInPlace && overlapInPart(b, x.readOnly()))) {
     copyColumns(executor, work(), b);
     b = work().readOnly();
   }
+  if (eliminating) boundary.eliminate(matrix.pattern(), matrix.values(), work());
   if (conjugated) {
     combine(executor, T(1), b, true, T(0), work());
     b = work().readOnly();
@@ -42,6 +45,7 @@ void ScaledSolve<T>::operator()(Engine<T>& engine, const HermitianMatrix<T>& mat
 
   const DenseView<T> solution = xInPlace && beta == T(0) ? x : work();
   engine.solve(b, solution);
+  if (boundary.present && !eliminating) boundary.substituteAdjoint(matrix.pattern(), matrix.values(), solution);
 
   DenseView<T> result = solution;
   if (beta != T(0)) {

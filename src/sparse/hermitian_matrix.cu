@@ -27,6 +27,10 @@ struct Load {
   const T* input;
   T* values;
   FirstFault::Reporter report;
+  // Set to move the columns of boundary rows aside.
+  const char* interior = nullptr;
+  char* coupled = nullptr;
+  T* coupling = nullptr;
 
   TRIGON_HOST_DEVICE void operator()(int k) const {
     if (k <= rows && newOffsets[k] != oldOffsets[k]) report(offsetChanged, k == 0 ? 0 : k - 1);
@@ -36,7 +40,12 @@ struct Load {
     T value = input[k];
     const T other = conjugate(input[image]);
     if (!isFinite(value)) report(notFinite, k);
-    if (value != other) {
+    const bool boundary = interior != nullptr && image != k && !(interior[columns[k]] && interior[columns[image]]);
+    if (interior != nullptr) coupling[k] = boundary ? value : T(0);
+    if (boundary) {
+      if (value != T(0)) coupled[columns[image]] = 1;
+      value = T(0);
+    } else if (value != other) {
       if (magnitude(value - other) > asymmetryTolerance<RealOf<T>> * scale(k) * scale(image)) report(notHermitian, k);
       value = value * RealOf<T>(0.5) + other * RealOf<T>(0.5);
     }
@@ -47,18 +56,33 @@ struct Load {
   TRIGON_HOST_DEVICE RealOf<T> scale(int k) const { return cuda::std::sqrt(magnitude(input[diagonal[columns[k]]])); }
 };
 
+/// With `oneTriangle`, an entry that the caller did not store mirrors the one that they did.
 template <class T>
-void sumSources(const InputPattern& input, const T* given, T* sums) {
+void sumSources(const InputPattern& input, bool oneTriangle, const T* given, T* sums) {
   const int* start = input.sourceStart.data();
   const int* sources = input.sources.data();
+  const int* mirror = input.pattern.mirror.data();
   forEach(
       *input.pattern.executor, input.pattern.entries(), TRIGON_LAMBDA(int k) {
+        // The sort was stable, so the caller's entries come first.
+        const bool mirrored = oneTriangle && sources[start[k]] < 0;
+        const int entry = mirrored ? mirror[k] : k;
         T sum(0);
-        for (int s = start[k]; s < start[k + 1]; ++s) {
-          if (sources[s] >= 0) sum += given[sources[s]];
-        }
-        sums[k] = sum;
+        for (int s = start[entry]; s < start[entry + 1] && sources[s] >= 0; ++s) sum += given[sources[s]];
+        sums[k] = mirrored ? conjugate(sum) : sum;
       });
+}
+
+/// Whether no entry off the diagonal has a value both itself and in its mirror image.
+template <class T>
+bool looksLikeOneTriangle(const Pattern& pattern, const T* values, FirstFault& fault) {
+  const int* mirror = pattern.mirror.data();
+  const auto report = fault.reporter();
+  forEach(
+      *pattern.executor, pattern.entries(), TRIGON_LAMBDA(int k) {
+        if (k < mirror[k] && values[k] != T(0) && values[mirror[k]] != T(0)) report(0, 0);
+      });
+  return !fault.take();
 }
 
 template <class T>
@@ -78,7 +102,7 @@ std::string valueText(const Executor& executor, const T* address) {
 }
 
 template <class T>
-[[noreturn]] void refuse(const InputPattern& input, const T* values, FirstFault::Fault fault) {
+[[noreturn]] void refuse(const InputPattern& input, const T* values, FirstFault::Fault fault, FirstFault& scratch) {
   const Pattern& pattern = input.pattern;
   const int k = fault.position;
   if (fault.kind == offsetChanged) refuseNewPattern("row {row} has another length", k);
@@ -95,6 +119,9 @@ template <class T>
         std::string("The matrix is not ") + (isComplex<T> ? "Hermitian: " : "symmetric: ") + entry +
         (image == k ? ", which is not real."
                     : ", but entry ({column}, {row}) is " + valueText(*pattern.executor, values + image) + ".");
+    if (image != k && looksLikeOneTriangle(pattern, values, scratch)) {
+      failure.text += " If only one triangle is stored, set the option \"" + triangleOption().name + "\".";
+    }
   } else if (fault.kind == diagonalNotPositive) {
     failure.kind = Failure::Kind::notPositiveDefinite;
     failure.text = "The matrix is not positive definite: the diagonal entry of row {row} is " +
@@ -105,9 +132,17 @@ template <class T>
 
 }  // namespace
 
+OptionSpec triangleOption() {
+  return {
+      "One triangle", false, {}, "Whether only one of a(i,j) and a(j,i) is stored. The other is then its conjugate."};
+}
+
 template <class T>
-HermitianMatrix<T>::HermitianMatrix(const Executor& executor, const PatternView& view)
-    : input_(readPattern(executor, view)), values_(executor, input_.pattern.entries()), fault_(executor) {}
+HermitianMatrix<T>::HermitianMatrix(const Executor& executor, const PatternView& view, const Options& options)
+    : input_(readPattern(executor, view)),
+      oneTriangle_(options.count(triangleOption().name) != 0 && std::get<bool>(options.at(triangleOption().name))),
+      values_(executor, input_.pattern.entries()),
+      fault_(executor) {}
 
 template <class T>
 void HermitianMatrix<T>::load(const PatternView& view, const void* values) {
@@ -124,24 +159,42 @@ void HermitianMatrix<T>::load(const PatternView& view, const void* values) {
 
   const T* input = stageIn(executor, values, given, view.memory, staged_);
   if (!input_.canonical()) {
-    sumSources(input_, input, summed_.reserve(executor, pattern.entries()));
+    sumSources(input_, oneTriangle_, input, summed_.reserve(executor, pattern.entries()));
     input = summed_.data();
   }
-  const Load<T> load{pattern.rows,
-                     given,
-                     pattern.entries(),
-                     stageOffsets(executor, view, stagedOffsets_),
-                     stageIn(executor, view.columns, given, view.memory, stagedColumns_),
-                     input_.offsets().data(),
-                     input_.columns().data(),
-                     pattern.columns.data(),
-                     pattern.mirror.data(),
-                     pattern.diagonal.data(),
-                     input,
-                     values_.data(),
-                     fault_.reporter()};
-  forEach(executor, std::max({pattern.rows + 1, given, pattern.entries()}), load);
-  if (const auto fault = fault_.take()) refuse(input_, input, *fault);
+  Load<T> load{pattern.rows,
+               given,
+               pattern.entries(),
+               stageOffsets(executor, view, stagedOffsets_),
+               stageIn(executor, view.columns, given, view.memory, stagedColumns_),
+               input_.offsets().data(),
+               input_.columns().data(),
+               pattern.columns.data(),
+               pattern.mirror.data(),
+               pattern.diagonal.data(),
+               input,
+               values_.data(),
+               fault_.reporter()};
+  const auto run = [&] {
+    if (boundary_.present) {
+      boundary_.find(pattern, input);
+      load.interior = boundary_.interior.data();
+      load.coupled = boundary_.coupled.data();
+      load.coupling = boundary_.coupling.data();
+    }
+    forEach(executor, std::max({pattern.rows + 1, given, pattern.entries()}), load);
+    return fault_.take();
+  };
+  // Only a matrix that is not Hermitian pays for the search for boundary rows. Its next values will have them too.
+  auto fault = run();
+  if (fault && fault->kind == notHermitian && !boundary_.present) {
+    boundary_.present = true;
+    fault = run();
+  }
+  if (fault) {
+    boundary_.present = false;
+    refuse(input_, input, *fault, fault_);
+  }
 }
 
 template <class T>

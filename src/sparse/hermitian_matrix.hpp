@@ -3,30 +3,38 @@
 
 #include <cstdint>
 
+#include "sparse/boundary_rows.hpp"
 #include "sparse/first_fault.hpp"
 #include "sparse/input_pattern.hpp"
 
 namespace Trigon::core {
 
+/// The row "One triangle" of every solver's option table.
+OptionSpec triangleOption();
+
 template <class T>
 class HermitianMatrix {
  public:
   /// Throws InvalidArgument if the view is not well-formed compressed rows.
-  HermitianMatrix(const Executor& executor, const PatternView& view);
+  HermitianMatrix(const Executor& executor, const PatternView& view, const Options& options = {});
 
   /// Copies the values of a matrix with the constructor's pattern. Throws unless they are finite and Hermitian to
-  /// rounding, with a positive diagonal. Waits for the device.
+  /// rounding, apart from boundary rows, with a positive diagonal. Waits for the device.
   void load(const PatternView& view, const void* values);
 
   const Pattern& pattern() const { return input_.pattern; }
   /// One for each entry of pattern(), exactly Hermitian. The address never changes.
   const T* values() const { return values_.data(); }
+  /// If there are any, values() lacks their columns.
+  const BoundaryRows<T>& boundary() const { return boundary_; }
   std::int64_t bytes() const;
   /// For checks that engines make, so that they need not allocate.
   FirstFault& fault() const { return fault_; }
 
  private:
   InputPattern input_;
+  bool oneTriangle_;
+  BoundaryRows<T> boundary_;
   Array<T> values_;
   Array<T> staged_, summed_;
   Array<char> stagedOffsets_;

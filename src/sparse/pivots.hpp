@@ -5,7 +5,7 @@
 
 #include "Trigon/core/errors.hpp"
 #include "device/scalar.hpp"
-#include "sparse/hermitian_matrix.hpp"
+#include "sparse/engine.hpp"
 
 namespace Trigon::core {
 
@@ -24,5 +24,11 @@ TRIGON_HOST_DEVICE bool acceptablePivot(Real pivot, Real diagonal) {
 /// `order` is null. Both arrays are in the executor's memory. Waits for the device.
 template <class T>
 std::optional<Failure> findBadPivot(const HermitianMatrix<T>& matrix, const RealOf<T>* pivots, const int* order);
+
+/// For direct solvers: throws that failure, or says what else is amiss. If the engine inverts diagonal blocks of L,
+/// inverseSizes[i] is the largest magnitude in column i of those inverses.
+template <class T>
+Doubts checkPivots(const HermitianMatrix<T>& matrix, const RealOf<T>* pivots, const int* order,
+                   const RealOf<T>* inverseSizes = nullptr);
 
 }  // namespace Trigon::core

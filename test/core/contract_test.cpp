@@ -94,8 +94,6 @@ TYPED_TEST(Contract, HonoursModeAlphaAndBeta) {
   using Scalar = typename TypeParam::Scalar;
   constexpr int n = 6;
   const Matrix<Scalar> a(n, tridiagonal(n));
-  Entries transposed;
-  for (const auto& [position, value] : tridiagonal(n)) transposed[{position.second, position.first}] = value;
   const auto b = randomVector<Scalar>(n);
   const auto old = randomVector<Scalar>(n, 3);
   const auto alpha = rounded<Scalar>({2, 1});
@@ -107,7 +105,8 @@ TYPED_TEST(Contract, HonoursModeAlphaAndBeta) {
         if (beta == Scalar(0)) x.assign(n, std::numeric_limits<RealOf<Scalar>>::quiet_NaN());
         solver.solve({b.data(), n}, {x.data(), n}, mode, alpha, beta);
         for (int i = 0; i < n; ++i) x[i] = (x[i] - beta * old[i]) / alpha;
-        EXPECT_LE(backwardError(mode == Mode::transpose ? Matrix<Scalar>(n, transposed) : a, x.data(), b.data()),
+        EXPECT_LE(backwardError(mode == Mode::transpose ? Matrix<Scalar>(n, transposed(tridiagonal(n))) : a, x.data(),
+                                b.data()),
                   errorBound<Scalar>);
       }
     }

@@ -8,20 +8,6 @@ template <class C>
 class Input : public OnDevice<C> {};
 TYPED_TEST_SUITE(Input, AllCases, CaseNames);
 
-/// The error that factoring throws, after which a solve must be refused.
-template <class Expected, class Scalar>
-Failure refusal(Factorization<Scalar>& solver, const Matrix<Scalar>& a) {
-  try {
-    solver.factor(a.view());
-  } catch (const Expected& error) {
-    EXPECT_FALSE(solver.factored());
-    EXPECT_THROW(solveError(solver, a), InvalidState);
-    return error.failure();
-  }
-  ADD_FAILURE() << "the matrix was accepted";
-  return {};
-}
-
 Entries changed(Entries entries, int row, int column, Exact value) {
   entries[{row, column}] = value;
   return entries;
@@ -84,6 +70,52 @@ TYPED_TEST(Input, SortsRowsAndSumsRepeats) {
   this->forEachEngine([&](auto& solver) {
     solver.factor(untidy.view());
     EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+  });
+}
+
+TYPED_TEST(Input, TakesEitherTriangleOnlyIfDeclared) {
+  using Scalar = typename TypeParam::Scalar;
+  for (const bool lower : {true, false}) {
+    Entries whole = tridiagonal(6);
+    Entries half;
+    for (const auto& [at, value] : whole) {
+      if (lower ? at.first >= at.second : at.first <= at.second) half[at] = value;
+    }
+    this->forEachEngine([&](auto& solver) {
+      EXPECT_NE(refusal<NotHermitian>(solver, Matrix<Scalar>(6, half)).text.find("One triangle"), std::string::npos);
+    });
+    this->forEachEngine(
+        [&](auto& solver) {
+          for (int round = 0; round < 2; ++round) {
+            for (Entries* entries : {&whole, &half}) {
+              for (auto& entry : *entries) entry.second *= 3;
+            }
+            solver.factor(Matrix<Scalar>(6, half).view());
+            EXPECT_LE(solveError(solver, Matrix<Scalar>(6, whole)), errorBound<Scalar>);
+          }
+        },
+        {{"One triangle", true}});
+  }
+}
+
+TYPED_TEST(Input, SolvesWithBoundaryRowsInEveryMode) {
+  using Scalar = typename TypeParam::Scalar;
+  constexpr int n = 9;
+  Entries entries = tridiagonal(n);
+  // Two keep their zeros, and are neighbours. One has lost them.
+  for (const auto& at : {std::pair(3, 2), {3, 4}, {4, 3}, {4, 5}}) entries[at] = 0;
+  entries.erase({0, 1});
+  entries[{0, 0}] = 1;
+  const auto b = randomVector<Scalar>(std::size_t{2} * n);
+  this->forEachEngine([&](auto& solver) {
+    for (int round = 0; round < 2; ++round) solver.factor(Matrix<Scalar>(n, entries).view());
+    for (const Mode mode : {Mode::plain, Mode::transpose, Mode::conjugateTranspose}) {
+      const Matrix<Scalar> a(n, mode == Mode::plain ? entries : transposed(entries, mode == Mode::conjugateTranspose));
+      std::vector<Scalar> x(b.size());
+      solver.solve({b.data(), n, 2}, {x.data(), n, 2}, mode);
+      for (const int at : {0, n}) EXPECT_LE(backwardError(a, &x[at], &b[at]), errorBound<Scalar>);
+    }
+    EXPECT_EQ(refusal<NotHermitian>(solver, Matrix<Scalar>(n, changed(entries, 7, 6, 2))).row, 6);
   });
 }
 

@@ -60,6 +60,12 @@ inline void couple(Entries& entries, int i, int j, Exact value) {
   entries[{j, i}] = std::conj(value);
 }
 
+inline Entries transposed(const Entries& entries, bool conjugated = false) {
+  Entries result;
+  for (const auto& [at, value] : entries) result[{at.second, at.first}] = conjugated ? std::conj(value) : value;
+  return result;
+}
+
 /// 4 on the diagonal and 1 + i below it. IC0 in the natural order is exact on it.
 inline Entries tridiagonal(int n) {
   Entries entries;
@@ -153,6 +159,20 @@ double solveError(Factorization<Scalar>& solver, const Matrix<Scalar>& a, int co
   return worst;
 }
 
+/// The error that factoring throws, after which a solve must be refused.
+template <class Expected, class Scalar>
+Failure refusal(Factorization<Scalar>& solver, const Matrix<Scalar>& a) {
+  try {
+    solver.factor(a.view());
+  } catch (const Expected& error) {
+    EXPECT_FALSE(solver.factored());
+    EXPECT_THROW(solveError(solver, a), InvalidState);
+    return error.failure();
+  }
+  ADD_FAILURE() << "the matrix was accepted";
+  return {};
+}
+
 template <class S, Memory where>
 struct Case {
   using Scalar = S;
@@ -199,12 +219,12 @@ class OnDevice : public ::testing::Test {
 
   /// Calls test(solver) for every engine that runs here. Each solves a tridiagonal system exactly.
   template <class Test>
-  static void forEachEngine(const Test& test) {
+  static void forEachEngine(const Test& test, const Options& common = {}) {
     int tested = 0;
     for (const SolverInfo& info : solvers()) {
-      if (C::memory == Memory::host && info.name.rfind("Trigon_", 0) != 0) continue;
+      if (!runsHere(info)) continue;
       SCOPED_TRACE(info.name);
-      Options options;
+      Options options = common;
       for (const OptionSpec& spec : info.options) {
         if (info.kind != SolverInfo::Kind::direct && spec.name == "Ordering")
           options[spec.name] = std::string("natural");
@@ -214,6 +234,20 @@ class OnDevice : public ::testing::Test {
       ++tested;
     }
     EXPECT_GT(tested, 0);
+  }
+
+  template <class Test>
+  static void forEachDirectSolver(const Test& test, const Options& common = {}) {
+    for (const SolverInfo& info : solvers()) {
+      if (info.kind != SolverInfo::Kind::direct || !runsHere(info)) continue;
+      SCOPED_TRACE(info.name);
+      auto solver = make(info.name, common);
+      test(solver);
+    }
+  }
+
+  static bool runsHere(const SolverInfo& info) {
+    return C::memory == Memory::device || info.name.rfind("Trigon_", 0) == 0;
   }
 };
 

@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""Rewrites the tables of docs/performance.md, and its chart, from trigon-bench's JSON in benchmark/results/.
+
+A table stands between the lines <!-- table: NAME --> and <!-- end -->.
+"""
+import json
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+Row = dict[str, Any]
+Pair = tuple[Row, Row]
+
+ROOT = Path(__file__).resolve().parent.parent
+STEPS = {"analysis_ms": "Analysis", "first_solution_ms": "First solution", "refactor_ms": "Refactorization",
+         "solve_ms": "Solve", "solve_16_ms": "16 solves"}
+
+
+def results(name: str) -> list[Row]:
+    rows: list[Row] = json.loads((ROOT / "benchmark" / "results" / f"{name}.json").read_text())["results"]
+    wrong = [f"{row['engine']} on {row['matrix']}" for row in rows if row["engine"].startswith("Trigon") and not row["correct"]]
+    if wrong:
+        raise SystemExit(f"{name}.json has wrong answers: {', '.join(wrong)}")
+    return rows
+
+
+def pairs(name: str, peer: str = "cuDSS") -> list[Pair]:
+    """Each row of Trigon_Cholesky with the peer's for the same matrix and scalar."""
+    rows = results(name)
+    theirs = {(row["matrix"], row["scalar"]): row for row in rows if row["engine"] == peer}
+    return [(row, theirs[row["matrix"], row["scalar"]]) for row in rows if row["engine"] == "Trigon_Cholesky"]
+
+
+def figure(value: float) -> str:
+    """Three significant digits, without an exponent."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
+
+
+def markdown(head: Sequence[str], body: Sequence[Sequence[str]]) -> str:
+    rule = ["---"] + ["--:"] * (len(head) - 1)
+    return "\n".join("| " + " | ".join(line) + " |" for line in [head, rule, *body])
+
+
+def label(row: Row) -> str:
+    return str(row["matrix"] if row["scalar"] == "double" else f"{row['matrix']}, {row['scalar'].replace('-', ' ')}")
+
+
+def speedups(compared: Sequence[Pair], key: str) -> list[float]:
+    return [theirs[key] / ours[key] for ours, theirs in compared]
+
+
+def comparison(compared: Sequence[Pair], keys: Sequence[str] = tuple(STEPS), summary: bool = True) -> str:
+    """Our time in milliseconds, and in bold how many times as long the peer takes."""
+    body = [[label(ours)] + [f"{figure(ours[key])} (**{theirs[key] / ours[key]:.1f}x**)" for key in keys]
+            for ours, theirs in compared]
+    if summary:
+        body.append(["Geometric mean"] + [f"**{geometric_mean(speedups(compared, key)):.1f}x**" for key in keys])
+        body.append(["Worst row"] + [f"**{min(speedups(compared, key)):.1f}x**" for key in keys])
+    return markdown(["Matrix"] + [STEPS[key] for key in keys], body)
+
+
+def details() -> str:
+    head = ["Matrix", "Rows", "Entries of L, M", "GFLOP", "TFLOP/s", "Solve, TB/s", "First factorization, ms", "Peak GB",
+            "Backward error"]
+    return markdown(head, [[
+        label(ours), f"{ours['rows']:,}",
+        f"{figure(ours['factor_entries'] / 1e6)} / {figure(theirs['factor_entries'] / 1e6)}",
+        figure(ours["factor_flops"] / 1e9), f"{ours['factor_flops'] / ours['refactor_ms'] / 1e9:.1f}",
+        f"{16 * ours['factor_entries'] / ours['solve_ms'] / 1e9:.1f}",
+        f"{figure(ours['first_factor_ms'])} / {figure(theirs['first_factor_ms'])}",
+        f"{ours['peak_bytes'] / 1e9:.2f} / {theirs['peak_bytes'] / 1e9:.2f}",
+        f"{ours['backward_error']:.0e} / {theirs['backward_error']:.0e}"] for ours, theirs in pairs("cholesky")])
+
+
+def chart(compared: Sequence[Pair]) -> str:
+    """Speed-ups over cuDSS as SVG: one panel of bars for each step."""
+    keys = ["first_solution_ms", "refactor_ms", "solve_ms"]
+    left, panel, line, top = 90, 240, 22, 46
+    height = top + line * len(compared) + 8
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + panel * len(keys)}" height="{height}" '
+             'font-family="sans-serif" font-size="13" fill="#222"><rect width="100%" height="100%" fill="#fff"/>']
+    for i, (ours, _) in enumerate(compared):
+        parts.append(f'<text x="{left - 8}" y="{top + line * i + 13}" text-anchor="end">{ours["matrix"]}</text>')
+    for p, key in enumerate(keys):
+        ratios, x = speedups(compared, key), left + panel * p
+        unit = (panel - 60) / max(ratios)
+        parts.append(f'<text x="{x}" y="18" font-weight="bold">{STEPS[key]}: {geometric_mean(ratios):.1f}x</text>')
+        for i, ratio in enumerate(ratios):
+            y = top + line * i
+            parts.append(f'<rect x="{x}" y="{y}" width="{unit * ratio:.1f}" height="{line - 5}" fill="#3274a1"/>'
+                         f'<text x="{x + unit * ratio + 4:.1f}" y="{y + 13}">{ratio:.1f}</text>')
+        parts.append(f'<path d="M{x + unit:.1f} {top - 6}V{height - 8}" stroke="#e1812c" stroke-width="2"/>'
+                     f'<text x="{x + unit:.1f}" y="{top - 10}" text-anchor="middle" font-size="11">cuDSS</text>')
+    return "\n".join(parts) + "\n</svg>\n"
+
+
+NUMERIC_STEPS = ["refactor_ms", "solve_ms", "solve_16_ms"]
+TABLES: dict[str, Callable[[], str]] = {
+    "cholesky": lambda: comparison(pairs("cholesky")),
+    "cholesky-details": details,
+    "scalars": lambda: comparison(pairs("scalars"), NUMERIC_STEPS, summary=False),
+    "collection": lambda: comparison(pairs("collection-real") + pairs("collection-complex")),
+    "two-threads": lambda: comparison(
+        [(ours, theirs) for ours in results("two-threads") for _, theirs in pairs("cholesky")
+         if theirs["matrix"] == ours["matrix"]], ["analysis_ms", "first_solution_ms"]),
+    "cusolver": lambda: comparison(pairs("cusolver", "cuSOLVER_Cholesky"), NUMERIC_STEPS, summary=False),
+    "host": lambda: comparison(pairs("host", "CHOLMOD"), summary=False),
+}
+
+
+def main() -> None:
+    page = ROOT / "docs" / "performance.md"
+    text = re.sub(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", lambda m: f"{m[1]}{TABLES[m[2]]()}\n{m[3]}",
+                  page.read_text(), flags=re.S)
+    page.write_text(text)
+    (ROOT / "docs" / "speedup.svg").write_text(chart(pairs("cholesky")))
+
+
+if __name__ == "__main__":
+    main()
