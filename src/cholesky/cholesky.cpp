@@ -28,12 +28,6 @@ template <class T>
 Cholesky<T>::Cholesky(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics)
     : matrix_(matrix), executor_(*matrix.pattern().executor), plan_(analyze<T>(matrix.pattern(), options, statistics)) {
   statistics.peakBytes = matrix.bytes() + plan_.bytes() + numericBytes();
-  if (std::getenv("T_VERBOSE"))
-    printf(
-        "  fronts %zu stored %.1fM (x%.2f) work %.1fM tasks %zu launches %zu solve tasks %zu rows %zu peak %.2f GB\n",
-        plan_.fronts.size(), plan_.factorSize / 1e6, 1.0 * plan_.factorSize / statistics.factorEntries,
-        plan_.workspaceSize / 1e6, plan_.factorTasks.size(), plan_.factorLaunches.size(), plan_.solveTasks.size(),
-        plan_.updateRows.size(), statistics.peakBytes / 1e9);
 }
 
 template <class T>

@@ -18,7 +18,7 @@ class FrontTasks {
  public:
   FrontTasks(int number, int height, const Emit& emit) : number_(number), height_(height), emit_(emit) {}
 
-  void list(const Front& front, int start, int widestBand, int bandOfUpdates) const {
+  void list(const Front& front, int start, int widestBand) const {
     const int blocks = front.blockRows();
     const int pivotBlocks = front.pivotBlocks();
     // Bands widen as the products get longer, since the tiles of a band's row finish one after another.
@@ -36,8 +36,8 @@ class FrontTasks {
       rectangle(step + bulk, nextEnd, blocks, column, next);
     }
     const int bucket = (start + pivotBlocks) * urgencies + bulk;
-    for (int column = pivotBlocks; column < blocks; column += bandOfUpdates) {
-      const int end = std::min(blocks, column + bandOfUpdates);
+    for (int column = pivotBlocks; column < blocks; column += tuning::updateBand) {
+      const int end = std::min(blocks, column + tuning::updateBand);
       rectangle(bucket, end, blocks, column, end);
       triangle(bucket, column, end);
     }
@@ -72,10 +72,9 @@ FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vect
   const int count = static_cast<int>(fronts.size());
   std::vector<char> large(count);
   double largeFlops = 0;
-  const int threshold = tuning::pairedPivots;
   for (int f = 0; f < count; ++f) {
     const Front& front = fronts[f];
-    large[f] = static_cast<char>(front.pivots >= threshold);
+    large[f] = static_cast<char>(front.pivots >= tuning::pairedPivots);
     if (large[f] != 0) largeFlops += 1.0 * front.pivots * front.size * (front.size - 2.0 / 3 * front.pivots);
   }
   if (!kernels.pairsTiles || largeFlops < tuning::pairedFlops) large.assign(count, 0);
@@ -84,11 +83,10 @@ FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vect
 
   // A few host threads would only wait for one another in a band.
   const int band = kernels.gpu ? tuning::pivotBand : 1;
-  const int uband = tuning::updateBand;
   Buckets<TileTask> tasks(timeline.steps * urgencies, [&](const auto& emit) {
     for (int f = 0; f < count; ++f) {
       const int start = timeline.start[f];
-      FrontTasks(f, start >= timeline.firstUpperStep ? 2 : 1, emit).list(fronts[f], start, band, uband);
+      FrontTasks(f, start >= timeline.firstUpperStep ? 2 : 1, emit).list(fronts[f], start, band);
     }
   });
   FactorSchedule schedule{std::move(tasks.items), {}, workspace.size};
@@ -106,9 +104,8 @@ SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<
   const int count = static_cast<int>(fronts.size());
   std::vector<char> heavy(count);
   int light = 0;
-  const auto threshold = tuning::lightFrontEntries;
   for (int f = 0; f < count; ++f) {
-    heavy[f] = static_cast<char>(std::int64_t{fronts[f].pivots} * fronts[f].size > threshold);
+    heavy[f] = static_cast<char>(std::int64_t{fronts[f].pivots} * fronts[f].size > tuning::lightFrontEntries);
     if (heavy[f] == 0) light += fronts[f].blockRows();
   }
   if (!kernels.gpu || light < tuning::lightTasks) heavy.assign(count, 1);
