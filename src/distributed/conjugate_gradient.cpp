@@ -18,7 +18,7 @@ void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source) {
       local_.reset();
     }
   }
-  distribution_.emplace(source, Scope::ownBlock);
+  distribution_.emplace(source, Scope::ownBlock, options_);
   try {
     if (distribution_->severalWork()) halo_ = distribution_->split().halo();
   } catch (const Error&) {
@@ -31,8 +31,10 @@ void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source) {
 template <class Scalar>
 void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source) {
   distribution_->withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) {
-    if (!local_) local_.emplace(preconditioner_, options_, distribution_->placement(options_));
+    if (!local_) local_.emplace(preconditioner_, options_, distribution_->placement());
     if (distribution_->severalWork()) {
+      if (distribution_->oneTriangle())
+        throw InvalidArgument("On several ranks, Trigon_CG needs both triangles stored.");
       local_->setMatrix(matrix, distribution_->split().coupling(), halo_);
     } else {
       local_->setMatrix(matrix);

@@ -35,8 +35,12 @@ void checkShape(const Operands<Scalar>& operands, int bRows, int xRows) {
 }  // namespace
 
 template <class Scalar>
-Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope)
-    : layout_(source.layout()), placement_(source.placement()), scope_(scope) {
+Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, const core::Options& options)
+    : layout_(source.layout()),
+      placement_(source.placement()),
+      scope_(scope),
+      onHost_(isSetTo(options, "Device", std::string("host"))),
+      oneTriangle_(isSetTo(options, "One triangle", true)) {
   const Layout& layout = *layout_;
   const auto rowsOf = [&](int rank) { return layout.starts[rank + 1] - layout.starts[rank]; };
   for (int rank = 1; rank < comm().size(); ++rank) {
@@ -68,10 +72,8 @@ Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope)
 }
 
 template <class Scalar>
-core::Placement Distribution<Scalar>::placement(const core::Options& options) const {
-  const auto device = options.find("Device");
-  const bool onHost = device != options.end() && std::get<std::string>(device->second) == "host";
-  if (placement_.gpu >= 0 || onHost || rankOnNode() == 0) return placement_;
+core::Placement Distribution<Scalar>::placement() const {
+  if (placement_.gpu >= 0 || onHost_ || rankOnNode() == 0) return placement_;
   const int gpus = core::gpuCount();
   return {nullptr, gpus > 1 ? rankOnNode() % gpus : -1};
 }
@@ -94,7 +96,7 @@ void Distribution<Scalar>::withMatrix(MatrixSource<Scalar>& source, bool values,
     matrix = gathered_->view();
   } else if (split_) {
     if (values) split_->load(matrix.values);
-    if (values && severalOwners_) split_->checkCoupling(true);
+    if (values && severalOwners_) split_->checkCoupling(!oneTriangle_);
     matrix = split_->block();
   }
   layout_->together(origin(), [&] {

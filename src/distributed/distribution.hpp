@@ -30,6 +30,11 @@ struct Summary {
   std::string description;
 };
 
+inline bool isSetTo(const core::Options& options, const char* key, const core::OptionValue& value) {
+  const auto found = options.find(key);
+  return found != options.end() && found->second == value;
+}
+
 enum class Scope {
   wholeMatrix,  ///< one rank works on all of it
   ownBlock      ///< each rank works on its own rows
@@ -39,7 +44,7 @@ enum class Scope {
 template <class Scalar>
 class Distribution {
  public:
-  Distribution(MatrixSource<Scalar>& source, Scope scope);
+  Distribution(MatrixSource<Scalar>& source, Scope scope, const core::Options& options);
 
   const Communicator& comm() const { return layout_->comm; }
   /// The rank with the most rows. It always works.
@@ -48,7 +53,9 @@ class Distribution {
   bool severalWork() const { return severalOwners_ && !gathered_; }
   SplitMatrix<Scalar>& split() { return *split_; }
   /// The source's GPU, or else this rank's turn among the node's.
-  core::Placement placement(const core::Options& options) const;
+  core::Placement placement() const;
+  /// Whether the options declare that one triangle is implied.
+  bool oneTriangle() const { return oneTriangle_; }
 
   /// Gives each working rank its square matrix. Without `values` only the pattern is meaningful.
   /// Throws PatternChanged if the source no longer has the maps and the pattern that it had at construction.
@@ -75,6 +82,8 @@ class Distribution {
   std::shared_ptr<const Layout> layout_;
   core::Placement placement_;
   Scope scope_;
+  bool onHost_;
+  bool oneTriangle_;
   int root_ = 0;
   bool severalOwners_ = false;
   int workingRows_ = 0;

@@ -1,17 +1,15 @@
-#include <utility>
-
 #include "distributed/instantiate.hpp"
 #include "distributed/solvers.hpp"
 
 namespace Trigon::distributed {
 
 template <class Scalar>
-Factorization<Scalar>::Factorization(const core::SolverInfo& solver, core::Options options,
+Factorization<Scalar>::Factorization(const core::SolverInfo& solver, const core::Options& options,
                                      MatrixSource<Scalar>& source)
-    : options_(std::move(options)),
-      distribution_(source, solver.kind == core::SolverInfo::Kind::direct ? Scope::wholeMatrix : Scope::ownBlock) {
+    : distribution_(source, solver.kind == core::SolverInfo::Kind::direct ? Scope::wholeMatrix : Scope::ownBlock,
+                    options) {
   distribution_.withMatrix(source, false, [&](const core::CsrView<Scalar>& matrix) {
-    local_.emplace(solver.name, options_, distribution_.placement(options_)).analyze(matrix.pattern);
+    local_.emplace(solver.name, options, distribution_.placement()).analyze(matrix.pattern);
   });
   summarize();
 }

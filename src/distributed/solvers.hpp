@@ -15,7 +15,7 @@ template <class Scalar>
 class Factorization {
  public:
   /// Analyzes the pattern. `options` are resolved.
-  Factorization(const core::SolverInfo& solver, core::Options options, MatrixSource<Scalar>& source);
+  Factorization(const core::SolverInfo& solver, const core::Options& options, MatrixSource<Scalar>& source);
 
   void factor(MatrixSource<Scalar>& source);
   /// x = alpha op(M)^-1 b + beta x, after factor() has succeeded.
@@ -26,7 +26,6 @@ class Factorization {
  private:
   void summarize();
 
-  core::Options options_;
   Distribution<Scalar> distribution_;
   std::optional<core::Factorization<Scalar>> local_;
   Summary summary_;

@@ -92,12 +92,14 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
 }
 
 ExitStatus serve(const Communicator& comm, const Request& request) {
-  const Settings settings(request, comm);
+  Settings settings(request, comm);
+  // The reader mirrors the triangle, since the check of the answer needs both.
+  const bool impliedTriangle = settings.takeFlag("One triangle");
   Report report{request.gallery.empty() ? request.matrix : request.gallery};
   report.ranks = comm.size();
   Input input;
   comm.together([&] {
-    if (comm.rank() == 0) report.time("read", [&] { input = readInput(request); });
+    if (comm.rank() == 0) report.time("read", [&] { input = readInput(request, impliedTriangle); });
   });
   const bool oneTriangle = input.oneTriangle;
   try {

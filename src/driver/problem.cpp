@@ -12,11 +12,11 @@
 
 namespace Trigon::driver {
 
-Input readInput(const Request& request) {
+Input readInput(const Request& request, bool impliedTriangle) {
   if (!request.output.empty() && !std::filesystem::is_other(request.output)) const io::FileWriter trial(request.output);
   Input input;
   if (request.gallery.empty()) {
-    io::MatrixFile file = io::readMatrix(request.matrix);
+    io::MatrixFile file = io::readMatrix(request.matrix, impliedTriangle);
     for (const std::string& warning : file.warnings) printError("warning: " + warning, false);
     input.matrix = std::move(file.matrix);
     input.oneTriangle = file.oneTriangle;

@@ -17,7 +17,7 @@ struct Input {
 };
 
 /// Also makes sure that the output can be written, before any time goes into a solve.
-Input readInput(const Request& request);
+Input readInput(const Request& request, bool impliedTriangle);
 
 template <class Scalar>
 struct Problem {

@@ -133,6 +133,17 @@ void Settings::flatten(const Teuchos::ParameterList& list, const std::string& su
   }
 }
 
+bool Settings::takeFlag(const std::string& key) {
+  const auto others = [&](const Setting& setting) { return setting.key != key; };
+  const auto first = std::stable_partition(settings_.begin(), settings_.end(), others);
+  Settings taken = *this;
+  taken.settings_.assign(first, settings_.end());
+  settings_.erase(first, settings_.end());
+  Recipient driver{"trigon-solve", Teuchos::ParameterList().set(key, false)};
+  taken.deliver({&driver}, [](const std::string& /*sublist*/) { return false; });
+  return driver.values.get(key, false);
+}
+
 std::string Settings::textOf(const std::string& key) const {
   std::string text;
   for (const Setting& setting : settings_) {

@@ -23,6 +23,9 @@ class Settings {
   /// Collective. Rank 0 reads the file.
   Settings(const Request& request, const distributed::Communicator& comm);
 
+  /// Removes the settings of a bool, and returns the last, or false.
+  bool takeFlag(const std::string& key);
+
   /// The text that was last given for the key, or an empty string.
   std::string textOf(const std::string& key) const;
 

@@ -104,9 +104,10 @@ void addMirrorImages(const Scanner& scanner, std::vector<Entry<Scalar>>& entries
 }
 
 template <class Scalar>
-MatrixFile readMatrixBody(Scanner& scanner, const std::string& path) {
+MatrixFile readMatrixBody(Scanner& scanner, const std::string& path, bool impliedTriangle) {
   const Header& header = scanner.header();
   std::vector<Entry<Scalar>> entries = readEntries<Scalar>(scanner);
+  if (impliedTriangle && header.symmetry == Symmetry::general) scanner.assumeHermitian();
   MatrixFile result;
   const int triangles = countTriangles(entries);
   if (header.symmetry == Symmetry::general) {
@@ -148,14 +149,15 @@ void appendNumber(std::string& text, double value, char separator) {
 
 }  // namespace
 
-MatrixFile readMatrix(const std::string& path) {
+MatrixFile readMatrix(const std::string& path, bool impliedTriangle) {
   Scanner scanner(path);
   const Header& header = scanner.header();
   if (header.rows != header.columns) {
     scanner.file().failAtLine(to_string(header.rows) + " by " + to_string(header.columns) +
                               " is not square, so it cannot be positive definite");
   }
-  return header.complex ? readMatrixBody<Complex>(scanner, path) : readMatrixBody<double>(scanner, path);
+  return header.complex ? readMatrixBody<Complex>(scanner, path, impliedTriangle)
+                        : readMatrixBody<double>(scanner, path, impliedTriangle);
 }
 
 AnyVectors readVectors(const std::string& path, int rows) {

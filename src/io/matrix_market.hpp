@@ -20,8 +20,9 @@ struct MatrixFile {
   std::vector<std::string> warnings;
 };
 
-/// Reads a square matrix. Whether it is Hermitian is left for the solver to check.
-MatrixFile readMatrix(const std::string& path);
+/// Reads a square matrix. Whether it is Hermitian is left for the solver to check. With `impliedTriangle`, a "general"
+/// file is taken for a "hermitian" one.
+MatrixFile readMatrix(const std::string& path, bool impliedTriangle = false);
 
 /// Reads the right-hand sides for a matrix with this many rows.
 AnyVectors readVectors(const std::string& path, int rows);

@@ -28,6 +28,7 @@ class Scanner {
   explicit Scanner(const std::string& path);
 
   const Header& header() const { return header_; }
+  void assumeHermitian() { header_.symmetry = Header::Symmetry::hermitian; }
   const LineReader& file() const { return file_; }
 
   /// Moves to the next line that is neither blank nor a comment. False at the end of the file.

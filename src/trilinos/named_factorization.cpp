@@ -9,17 +9,11 @@ OptionTable tableOf(const core::SolverInfo& solver, Dialect dialect) {
   if (dialect == Dialect::shared) return table;
   table.push_back({"Transpose", false, {}, "Solve with the conjugate transpose."});
   table.push_back({"IsContiguous", true, {}, "Has no effect: any global ids work."});
-  const char* refinement = "Has no effect: the solver refines by itself where it has to.";
-  table.push_back({"Iterative refinement", false, {}, refinement});
-  table.push_back({"Number of iterative refinements", 2, {}, refinement});
-  table.push_back({"Verboes for iterative refinement", false, {}, refinement});  // as Amesos2 spells it
+  table.push_back({"Iterative refinement", false, {}, "True sets Refinement steps to the number below."});
+  table.push_back({"Number of iterative refinements", 2, {}, "Counts only with Iterative refinement."});
+  table.push_back({"Verboes for iterative refinement", false, {}, "Has no effect."});  // as Amesos2 spells it
   if (solver.name == "cuSOLVER_Cholesky") table.push_back({"Reorder", true, {}, "False sets Ordering to natural."});
   return table;
-}
-
-bool isSetTo(const core::Options& given, const char* key, bool value) {
-  const auto found = given.find(key);
-  return found != given.end() && std::get<bool>(found->second) == value;
 }
 
 }  // namespace
@@ -34,13 +28,16 @@ NamedFactorization<Scalar>::NamedFactorization(const core::SolverInfo& solver, D
 template <class Scalar>
 core::Options NamedFactorization<Scalar>::engineOptions() const {
   core::Options options = selectOptions(solver_.name, solver_.options, this->given());
-  if (isSetTo(this->given(), "Reorder", false)) options["Ordering"] = std::string("natural");
+  if (distributed::isSetTo(this->given(), "Reorder", false)) options["Ordering"] = std::string("natural");
+  if (distributed::isSetTo(this->given(), "Iterative refinement", true)) {
+    options["Refinement steps"] = this->option("Number of iterative refinements");
+  }
   return options;
 }
 
 template <class Scalar>
 core::Mode NamedFactorization<Scalar>::requestedMode() const {
-  return isSetTo(this->given(), "Transpose", true) ? core::Mode::conjugateTranspose : core::Mode::plain;
+  return distributed::isSetTo(this->given(), "Transpose", true) ? core::Mode::conjugateTranspose : core::Mode::plain;
 }
 
 template <class Scalar>

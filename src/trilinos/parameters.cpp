@@ -85,7 +85,7 @@ Teuchos::ParameterList toParameters(const std::string& owner, const OptionTable&
   const core::Options values = selectOptions(owner, table, given);
   for (const core::OptionSpec& spec : table) {
     std::string documentation = spec.description;
-    const char* separator = " One of: ";
+    const char* separator = !documentation.empty() && documentation.back() == '.' ? " One of: " : ". One of: ";
     for (const std::string& choice : spec.choices) documentation.append(std::exchange(separator, ", ")).append(choice);
     std::visit([&](const auto& value) { list.set(spec.name, toTeuchos(value), documentation); }, values.at(spec.name));
   }

@@ -124,6 +124,9 @@ TEST_F(Driver, SaysWhatIsWrong) {
   scratch.write("half.mtx",
                 "%%MatrixMarket matrix coordinate real general\n3 3 5\n1 1 4\n2 1 -1\n2 2 3\n3 2 1\n3 3 3\n1 1 0\n");
   expectRefusal("half.mtx", "half.mtx: the header declares 5 entries", 2);
+  scratch.write("half.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 4\n2 1 -1\n2 2 3\n");
+  expectRefusal("half.mtx", "One triangle is empty");
+  EXPECT_EQ(solve("half.mtx --set='One triangle=true'")["entries"], 4);
   scratch.write("p.yaml", "Device: 3\n");
   expectRefusal("--gallery=lap2d-3 --parameters=p.yaml", "p.yaml: \"Device\" of Trigon_Cholesky takes the type string");
   expectRefusal("--gallery=lap2d-3 --set=Odering=natural", "\"Ordering\"", 2);

@@ -190,6 +190,9 @@ TEUCHOS_UNIT_TEST(Amesos2, ChecksItsParameters) {
   TEST_EQUALITY(refusal(List().set("Ordering", "natural")), "");
   TEST_SMALL(solveAndCompare(solver, example), tolerance<double>);
   TEST_EQUALITY(dynamic_cast<const Reporter&>(*solver).statistics().ordering, "natural");
+  TEST_EQUALITY(refusal(List().set("Iterative refinement", true)), "");
+  TEST_SMALL(solveAndCompare(solver, example), tolerance<double>);
+  TEST_EQUALITY(dynamic_cast<const Reporter&>(*solver).statistics().refinementSteps, 2);
   TEST_EQUALITY(refusal(*solver->getValidParameters()), "");
 }
 

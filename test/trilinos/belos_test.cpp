@@ -90,6 +90,17 @@ TEUCHOS_UNIT_TEST(Belos, FollowsTheMatrixWithoutBeingTold) {
   }
 }
 
+TEUCHOS_UNIT_TEST(Belos, CgSolvesWithBoundaryRows) {
+  for (const Spread spread : allSpreads) {
+    const Example<double> example(withBoundaryRows(gallery::make("lap2d-7")), spread);
+    for (const char* preconditioner : {"Trigon_IC0", "Jacobi", "none"}) {
+      Run<double> run("Trigon_CG", example, onDevice().set("Preconditioner", preconditioner));
+      TEST_ASSERT(run.converges());
+      TEST_SMALL(example.error(run.x()), 1e-6);
+    }
+  }
+}
+
 TEUCHOS_UNIT_TEST(Belos, SaysWhyItDidNotConverge) {
   const Example<double> example(gallery::make("lap2d-12"));
   Run<double> limited("Trigon_CG", example, onDevice().set("Maximum Iterations", 3));

@@ -23,10 +23,14 @@ std::vector<std::string> allNames() {
 TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Ifpack2, AppliesEveryModeOnEveryLayout, Scalar) {
   const auto alpha = number<Scalar>(2, 1);
   const auto beta = number<Scalar>(-3, 0.5);
+  std::vector<Example<Scalar>> examples;
   for (const Spread spread : allSpreads) {
-    const Example<Scalar> example(tridiagonal<Scalar>(25), spread);
+    examples.emplace_back(tridiagonal<Scalar>(25), spread);
+    examples.emplace_back(withBoundaryRows(tridiagonal<Scalar>(24)), spread);
+  }
+  for (const Example<Scalar>& example : examples) {
     for (const std::string& name : allNames()) {
-      out << name << " on layout " << static_cast<int>(spread) << '\n';
+      out << name << " on layout " << &example - examples.data() << '\n';
       const auto inverse = preconditioner(name, example);
       inverse->compute();
       TEST_EQUALITY(dynamic_cast<const Reporter&>(*inverse).statistics().solver, name);
@@ -91,6 +95,27 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Ifpack2, VerdictDoesNotDependOnTheCuts, Scalar
   TEUCHOS_UNIT_TEST_TEMPLATE_1_INSTANT(Ifpack2, TakesAliasesAndPickedColumns, Scalar)  \
   TEUCHOS_UNIT_TEST_TEMPLATE_1_INSTANT(Ifpack2, VerdictDoesNotDependOnTheCuts, Scalar)
 TRIGON_FOR_TPETRA_SCALARS(INSTANTIATE)
+
+TEUCHOS_UNIT_TEST(Ifpack2, TakesOneTriangleIfTold) {
+  const auto full = tridiagonal<double>(20);
+  std::vector<io::Entry<double>> lower;
+  for (int row = 0; row < full.rows; ++row) {
+    for (int k = full.offsets[row]; k < full.offsets[row + 1] && full.columns[k] <= row; ++k) {
+      lower.push_back({row, full.columns[k], full.values[k]});
+    }
+  }
+  const Example<double> whole(full, Spread::shuffled);
+  const Example<double> half(io::assemble(full.rows, lower), Spread::shuffled);
+  for (const std::string& name : allNames()) {
+    const auto inverse = preconditioner(name, half);
+    TEST_THROW(inverse->compute(), NotHermitian);
+    inverse->setParameters(Teuchos::ParameterList().set("One triangle", true));
+    inverse->compute();
+    const auto x = whole.unknowns();
+    inverse->apply(*whole.rhs(1, !isDirectSolver(name)), *x);
+    TEST_SMALL(whole.error(*x), tolerance<double>);
+  }
+}
 
 TEUCHOS_UNIT_TEST(Ifpack2, FollowsTheInterfacesLifeCycle) {
   using RowMatrix = Tpetra::RowMatrix<double>;

@@ -84,6 +84,15 @@ Scalar& entry(io::Matrix<Scalar>& a, int row, int column) {
   return a.values[std::find(a.columns.begin() + a.offsets[row], a.columns.end(), column) - a.columns.begin()];
 }
 
+/// Every fourth row is replaced by its diagonal, and its column is left as it was.
+template <class Scalar>
+io::Matrix<Scalar> withBoundaryRows(io::Matrix<Scalar> a) {
+  for (int row = 0; row < a.rows; row += 4) {
+    for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) a.values[k] = a.columns[k] == row ? 2 : 0;
+  }
+  return a;
+}
+
 enum class Spread {
   even,
   gaps,      ///< ids far apart, beyond 32 bits
