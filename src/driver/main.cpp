@@ -101,7 +101,6 @@ ExitStatus serve(const Communicator& comm, const Request& request) {
   comm.together([&] {
     if (comm.rank() == 0) report.time("read", [&] { input = readInput(request, impliedTriangle); });
   });
-  const bool oneTriangle = input.oneTriangle;
   try {
     if (!comm.any(input.isComplex())) {
       run<double>(comm, request, settings, std::move(input), report);
@@ -117,9 +116,6 @@ ExitStatus serve(const Communicator& comm, const Request& request) {
     Failure failure = error.failure();
     if (failure.row >= 0) ++failure.row;
     if (failure.column >= 0) ++failure.column;
-    if (failure.kind == Failure::Kind::notHermitian && oneTriangle) {
-      failure.text += " One triangle is empty; if it is implied, the header must say symmetric or hermitian.";
-    }
     failure.raise();
   }
   if (comm.rank() == 0) printReport(report, request.json);

@@ -19,7 +19,12 @@ Input readInput(const Request& request, bool impliedTriangle) {
     io::MatrixFile file = io::readMatrix(request.matrix, impliedTriangle);
     for (const std::string& warning : file.warnings) printError("warning: " + warning, false);
     input.matrix = std::move(file.matrix);
-    input.oneTriangle = file.oneTriangle;
+    // The solver might take some such matrices for ones with boundary rows.
+    if (file.oneTriangle) {
+      throw InvalidArgument(request.matrix +
+                            ": The matrix is not symmetric. One triangle is empty; if it is implied, "
+                            "write symmetric or hermitian in the header, or add --set=\"One triangle=true\".");
+    }
   } else {
     input.matrix = gallery::make(request.gallery);
   }

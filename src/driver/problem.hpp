@@ -11,7 +11,6 @@ namespace Trigon::driver {
 struct Input {
   io::AnyMatrix matrix;
   std::optional<io::AnyVectors> rhs;
-  bool oneTriangle = false;
 
   bool isComplex() const { return matrix.index() == 1 || (rhs && rhs->index() == 1); }
 };

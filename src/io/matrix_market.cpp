@@ -111,7 +111,8 @@ MatrixFile readMatrixBody(Scanner& scanner, const std::string& path, bool implie
   MatrixFile result;
   const int triangles = countTriangles(entries);
   if (header.symmetry == Symmetry::general) {
-    result.oneTriangle = triangles == 1;
+    const auto couples = [](const Entry<Scalar>& e) { return e.row != e.column && e.value != Scalar(0); };
+    result.oneTriangle = triangles == 1 && std::any_of(entries.begin(), entries.end(), couples);
   } else {
     if (triangles == 2 && dropMirrorImages(scanner, entries)) {
       result.warnings.push_back(path + ": the header promises one triangle, but both are stored; using one");
