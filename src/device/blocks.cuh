@@ -87,7 +87,7 @@ struct Block {
   /// Replaces the block by its sum over the lanes.
   TRIGON_HOST_DEVICE void sumOver([[maybe_unused]] const Lanes& lanes) {
 #ifdef __CUDA_ARCH__
-    for (int distance = lanes.count / 2; distance > 0; distance /= 2) {
+    for (int distance = 1; distance < lanes.count; distance *= 2) {
 #pragma unroll
       for (int k = 0; k < size; ++k) values[k] += lanes.across(values[k], distance);
     }

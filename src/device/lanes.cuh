@@ -32,7 +32,7 @@ struct Lanes {
   template <class T>
   TRIGON_HOST_DEVICE T sum(T value) const {
 #ifdef __CUDA_ARCH__
-    for (int distance = count / 2; distance > 0; distance /= 2) value += across(value, distance);
+    for (int distance = 1; distance < count; distance *= 2) value += across(value, distance);
 #endif
     return value;
   }

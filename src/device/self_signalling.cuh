@@ -51,6 +51,17 @@ TRIGON_HOST_DEVICE T peek(const T* address) {
   }
 }
 
+/// Like peek(), but it may give any value that the address has held since the last barrier of the grid.
+template <class T>
+__device__ __forceinline__ T peekCached(const T* address) {
+  if constexpr (isComplex<T>) {
+    const auto* parts = reinterpret_cast<const RealOf<T>*>(address);
+    return {peekCached(parts), peekCached(parts + 1)};
+  } else {
+    return __ldca(address);
+  }
+}
+
 template <class T>
 TRIGON_HOST_DEVICE T await(const T* address) {
   T value = peek(address);

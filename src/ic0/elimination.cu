@@ -3,8 +3,8 @@
 #include "device/for_each.cuh"
 #include "device/resident.cuh"
 #include "device/self_signalling.cuh"
+#include "triangular/adjoint.cuh"
 #include "triangular/host_levels.hpp"
-#include "triangular/slots.cuh"
 #include "triangular/tuning.hpp"
 
 namespace Trigon::core {
@@ -144,10 +144,7 @@ template <int B, class T>
 void eliminate(const Schedule& schedule, RowElimination<B, T> job) {
   const Executor& executor = schedule.executor;
   if (!executor.onGpu()) {
-    forEachSliceOnHost(schedule, Direction::forward, [&](int index) {
-      const Slice& slice = schedule.lower.slices.data()[index];
-      for (int k = 0; k < slice.rows; ++k) job(slice.firstRow + k, Lanes{});
-    });
+    forEachRowOnHost(schedule, Direction::forward, [&](int row) { job(row, Lanes{}); });
     return;
   }
   constexpr int blockThreads = 128;
@@ -160,28 +157,22 @@ void eliminate(const Schedule& schedule, RowElimination<B, T> job) {
                      : logLanesFor(ceilDiv(schedule.pattern.links, nodes), tuning::factorLanes);
   const int leastRows = std::min(nodes, executor.properties().multiprocessors * tuning::leastWarpsEach);
   const std::int64_t threads = std::max<std::int64_t>(rowsInFlight, leastRows) << job.logLanes;
-  launchResident(executor, eliminationKernel<B, T>, ceilDiv(threads, blockThreads), blockThreads, job);
+  launchResident(executor, eliminationKernel<B, T>, {ceilDiv(threads, blockThreads), blockThreads}, job);
 }
 
 template <int B, class T, class Stored>
 void packBlocks(const Schedule& schedule, const T* offDiagonal, const T* inverseRoots, Stored* lower, Stored* upper,
                 int* overflow) {
   const int* earlier = schedule.links.earlier.data();
-  const int* lowerLinks = schedule.lower.links.data();
-  const int* lowerColumns = schedule.lower.columns.data();
-  const int* upperLinks = schedule.upper.links.data();
+
   forEach(
-      schedule.executor, schedule.pattern.links, TRIGON_LAMBDA(int slot) {
-        const auto unit = [&](int row, int link) {
-          return (Block<T, B>::at(inverseRoots, row) * Block<T, B>::at(offDiagonal, link)).template as<Stored>();
-        };
-        const Block<Stored, B> above = unit(earlier[upperLinks[slot]], upperLinks[slot]);
-        storeInSlot(lower, slot, unit(lowerColumns[slot], lowerLinks[slot]).adjoint());
-        storeInSlot(upper, slot, above);
-        for (const Stored value : above.values) {
-          if (!isFinite(value)) fetchMax(*overflow, 1);
-        }
+      schedule.executor, schedule.pattern.links * B * B, TRIGON_LAMBDA(int k) {
+        const int link = k / (B * B);
+        const auto row = Block<T, 1, B>::at(inverseRoots, earlier[link] * B + k / B % B);
+        upper[k] = static_cast<Stored>((row * Segment<T, B>::read(offDiagonal + link * B * B + k % B, B)).values[0]);
+        if (!isFinite(upper[k])) fetchMax(*overflow, 1);
       });
+  storeAdjoint<B>(schedule, upper, lower);
 }
 
 }  // namespace
@@ -201,10 +192,10 @@ void Elimination<T>::run(const T* values, double shift) {
   const Links& links = schedule_.links;
   withBlockSize(schedule_.pattern.blockSize, [&](auto size) {
     eliminate<decltype(size)::value, T>(
-        schedule_, {schedule_.pattern, schedule_.order.data(), links.offsets.data(), links.later.data(),
-                    links.block.data(), links.incomingOffsets.data(), links.incoming.data(), links.incomingFrom.data(),
-                    values, static_cast<RealOf<T>>(1 + shift), offDiagonal_.data(), inverseRoots_.data(),
-                    inverseDiagonal_.data(), pivots_.data()});
+        schedule_, {schedule_.pattern, schedule_.order.data(), schedule_.upper.offsets.data(),
+                    schedule_.upper.columns.data(), links.block.data(), schedule_.lower.offsets.data(),
+                    links.ofLowerSlot.data(), schedule_.lower.columns.data(), values, static_cast<RealOf<T>>(1 + shift),
+                    offDiagonal_.data(), inverseRoots_.data(), inverseDiagonal_.data(), pivots_.data()});
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ic0/factor_size.hpp"
 #include "sparse/pivots.hpp"
 
 namespace Trigon::core {
@@ -45,8 +46,9 @@ Ic0Engine<T>::Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options
   singleWanted_ = !std::is_same_v<T, SingleOf<T>> &&
                   (precision == "single" || (precision == "auto" && statistics.ordering != "natural"));
   work_.reserve(executor_, 2 * static_cast<std::size_t>(pattern.rows));
-  const std::size_t triangleBytes = schedule_.slotValues() * (singleWanted_ ? sizeof(SingleOf<T>) : sizeof(T));
-  statistics.factorEntries = (std::int64_t{pattern.entries()} + pattern.rows) / 2;
+  const std::size_t triangleBytes =
+      static_cast<std::size_t>(pattern.entries()) / 2 * (singleWanted_ ? sizeof(SingleOf<T>) : sizeof(T));
+  countFactor(executor_, schedule_.upper.offsets, schedule_.pattern.blockSize, false, statistics);
   statistics.peakBytes = matrix.bytes() + schedule_.bytes() + elimination_.bytes() +
                          static_cast<std::int64_t>(2 * triangleBytes + rowOrder_.bytes() + work_.bytes());
 }
@@ -65,8 +67,9 @@ template <class T>
 template <class Stored>
 bool Ic0Engine<T>::pack(PackedTriangles<Stored>& triangles) {
   overflow_.fillBytes(0);
-  elimination_.pack(triangles.lower.reserve(executor_, schedule_.slotValues()),
-                    triangles.upper.reserve(executor_, schedule_.slotValues()), overflow_.data());
+  const int blockValues = schedule_.pattern.blockSize * schedule_.pattern.blockSize;
+  elimination_.pack(schedule_.reserveSlots(triangles.lower, blockValues),
+                    schedule_.reserveSlots(triangles.upper, blockValues), overflow_.data());
   return overflow_.read(0) == 0;
 }
 

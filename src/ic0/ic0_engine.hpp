@@ -20,7 +20,7 @@ template <class T>
 class Ic0Engine final : public Engine<T> {
  public:
   Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics)
-      : Ic0Engine(matrix, options, statistics, Memory::device) {}
+      : Ic0Engine(matrix, options, statistics, matrix.givenMemory()) {}
   /// `vectors` says where the iteration around the preconditioner runs.
   Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics, Memory vectors);
 

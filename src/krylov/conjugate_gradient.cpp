@@ -45,7 +45,7 @@ const std::vector<SolverInfo>& cgPreconditioners() {
       if (info.kind == SolverInfo::Kind::preconditioner) result.push_back(info);
     }
     for (const char* name : {"Jacobi", "none"})
-      result.push_back({name, SolverInfo::Kind::preconditioner, {deviceOption()}});
+      result.push_back({name, SolverInfo::Kind::preconditioner, {deviceOption(), triangleOption()}});
     return result;
   }();
   return all;
@@ -74,7 +74,8 @@ class ConjugateGradient<Scalar>::Implementation {
 
   /// All that belongs to one pattern.
   struct Analysis {
-    Analysis(const Executor& executor, const PatternView& pattern) : matrix(executor, pattern), system(matrix) {}
+    Analysis(const Executor& executor, const PatternView& pattern, const Options& options)
+        : matrix(executor, pattern, options), system(matrix) {}
 
     HermitianMatrix<T> matrix;
     LinearSystem<T> system;
@@ -87,7 +88,7 @@ class ConjugateGradient<Scalar>::Implementation {
   void analyze(const PatternView& pattern) {
     analysis.reset();
     statistics = {preconditioner.name, executor.memory()};
-    auto fresh = std::make_unique<Analysis>(executor, pattern);
+    auto fresh = std::make_unique<Analysis>(executor, pattern, options);
     statistics.rows = pattern.rows;
     statistics.entries = pattern.entries;
     if (pattern.rows > 0 && preconditioner.name == "Trigon_IC0") {
@@ -164,6 +165,9 @@ void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& block, const Cs
   using T = KernelOf<Scalar>;
   Implementation& self = *implementation_;
   const GpuScope scope(self.executor);
+  if (std::get<bool>(self.options.at("One triangle"))) {
+    throw InvalidArgument("On several ranks Trigon_CG needs both triangles, so \"One triangle\" must be false.");
+  }
   self.load(block);
   Neighbours<T> neighbours{halo.ghosts, std::move(halo.sentRows), {}, std::move(halo.sum)};
   if (halo.exchange) {

@@ -1,8 +1,9 @@
 #include "krylov/fused_iteration.hpp"
 
 #include "device/for_each.cuh"
-#include "device/resident.cuh"
+
 #include "krylov/fused_kernel.cuh"
+#include "triangular/adjoint.cuh"
 
 namespace Trigon::core {
 namespace {
@@ -14,20 +15,19 @@ void packMatrix(const Schedule& schedule, const T* values, T* lower, T* upper, T
   const int* order = schedule.order.data();
   const int* earlier = schedule.links.earlier.data();
   const int* blockOf = schedule.links.block.data();
-  const int* lowerLinks = schedule.lower.links.data();
-  const int* upperLinks = schedule.upper.links.data();
-  const auto read = TRIGON_LAMBDA(int row, int block) {
-    return Block<T, B>::read(values + block, B == 1 ? 0 : pattern.end(order[row]) - pattern.begin(order[row]));
+  // The k-th value of a block in this row.
+  const auto read = TRIGON_LAMBDA(int row, int block, int k) {
+    const int stride = B == 1 ? 0 : pattern.end(order[row]) - pattern.begin(order[row]);
+    return values[block + k / B * stride + k % B];
   };
+  constexpr int size = B * B;
   forEach(
-      schedule.executor, pattern.links, TRIGON_LAMBDA(int slot) {
-        const Block<T, B> below = read(earlier[lowerLinks[slot]], blockOf[lowerLinks[slot]]).adjoint();
-        storeInSlot(upper, slot, read(earlier[upperLinks[slot]], blockOf[upperLinks[slot]]));
-        storeInSlot(lower, slot, below);
-      });
+      schedule.executor, pattern.links * size,
+      TRIGON_LAMBDA(int k) { upper[k] = read(earlier[k / size], blockOf[k / size], k % size); });
   forEach(
-      schedule.executor, pattern.nodes,
-      TRIGON_LAMBDA(int row) { read(row, pattern.self(order[row])).storeAt(diagonal, row); });
+      schedule.executor, pattern.nodes * size,
+      TRIGON_LAMBDA(int k) { diagonal[k] = read(k / size, pattern.self(order[k / size]), k % size); });
+  storeAdjoint<B>(schedule, upper, lower);
 }
 
 template <class T>
@@ -41,17 +41,17 @@ class FusedIteration final : public Iteration<T> {
         schedule_(engine.schedule()),
         executor_(schedule_.executor),
         rows_(matrix.pattern().rows),
-        mostBlocks_(2 * executor_.properties().multiprocessors),
-        triangles_{{executor_, schedule_.slotValues()}, {executor_, schedule_.slotValues()}},
+
         diagonal_(executor_, static_cast<std::size_t>(rows_) * schedule_.pattern.blockSize),
         vectors_(executor_, vectorCount * roundUp<std::size_t>(rows_, warpLanes)),
-        partialSums_(executor_, std::size_t{3} * mostBlocks_),
+        partialSums_(executor_, std::size_t{3} * executor_.properties().multiprocessors),
         recurrence_(executor_, 1) {}
 
   void refresh() override {
     withBlockSize(schedule_.pattern.blockSize, [&](auto size) {
-      packMatrix<decltype(size)::value>(schedule_, matrix_.values(), triangles_.lower.data(), triangles_.upper.data(),
-                                        diagonal_.data());
+      constexpr int B = decltype(size)::value;
+      packMatrix<B>(schedule_, matrix_.values(), schedule_.reserveSlots(triangles_.lower, B * B),
+                    schedule_.reserveSlots(triangles_.upper, B * B), diagonal_.data());
     });
   }
 
@@ -86,9 +86,16 @@ class FusedIteration final : public Iteration<T> {
 
   template <int B, class Stored>
   void launch(const PackedTriangles<Stored>& factor, const IterationGoal& goal) {
-    using Job = FusedJob<B, T, Stored>;
-    const Job job{{TriangleView(schedule_, Direction::forward), triangles_.lower.data(), factor.lower.data()},
-                  {TriangleView(schedule_, Direction::backward), triangles_.upper.data(), factor.upper.data()},
+    if constexpr (std::is_same_v<T, double> && std::is_same_v<Stored, float> && B != 2) {
+      if (tuning::variant == 1) return launchAs<FusedJob<B, T, Stored, B == 1 ? 1024 : 768>>(factor, goal);
+      if (tuning::variant == 2) return launchAs<FusedJob<B, T, Stored, B == 1 ? 512 : 640>>(factor, goal);
+    }
+    launchAs<FusedJob<B, T, Stored>>(factor, goal);
+  }
+  template <class Job, class Stored>
+  void launchAs(const PackedTriangles<Stored>& factor, const IterationGoal& goal) {
+    const Job job{{schedule_, Direction::forward, factor.lower.data(), triangles_.lower.data(), 1, Job::mostThreads},
+                  {schedule_, Direction::backward, factor.upper.data(), triangles_.upper.data(), 1, Job::mostThreads},
                   diagonal_.data(),
                   engine_.inverseDiagonal(),
                   vector(d),
@@ -101,8 +108,7 @@ class FusedIteration final : public Iteration<T> {
                   goal,
                   starting_,
                   tuning::interleave};
-    const std::int64_t blocks = ceilDiv(schedule_.warpsInFlight(1) * warpLanes, Job::blockThreads);
-    launchResident(executor_, fusedKernel<Job>, std::min<std::int64_t>(blocks, mostBlocks_), Job::blockThreads, job);
+    launchResident(executor_, fusedKernel<Job>, job.lower.shape(), job);
   }
 
   const HermitianMatrix<T>& matrix_;
@@ -110,7 +116,7 @@ class FusedIteration final : public Iteration<T> {
   const Schedule& schedule_;
   const Executor& executor_;
   int rows_;
-  int mostBlocks_;
+
   PackedTriangles<T> triangles_;
   Array<T> diagonal_, vectors_;
   Array<double> partialSums_;

@@ -57,25 +57,19 @@ __device__ __forceinline__ double realDot(const Segment<T, B>& x, const Segment<
   return sum;
 }
 
-template <class T, class Stored>
-struct FusedTriangle {
-  TriangleView pattern;
-  const T* matrix;
-  const Stored* factor;
-};
-
 /// All vectors are in the schedule's numbering. u and y share an array, with the tags 0 and 1. The tag of p is the
 /// parity of the iteration.
-template <int B, class T, class Stored>
+template <int B, class T, class Stored, int Threads = (B == 1 && sizeof(T) <= 8 ? 768 : 512)>
 struct FusedJob {
   using Vector = Segment<T, B>;
   using Square = Block<T, B>;
   using Real = RealOf<T>;
 
-  static constexpr int blockThreads = 512;
-  static constexpr int blocksEach = B == 1 && sizeof(T) <= 8 ? 2 : 1;
+  using Triangle = StreamedTriangle<B, Stored, T>;
 
-  FusedTriangle<T, Stored> lower, upper;
+  static constexpr int mostThreads = Threads;
+
+  Triangle lower, upper;
   const T* matrixDiagonal;
   const T* inverseDiagonal;
   T *d, *r, *s, *p, *uy;
@@ -85,63 +79,37 @@ struct FusedJob {
   bool starting;  ///< r is new and the other vectors are zero
   int interleave;
 
-  struct Entry {
-    Square matrix;
-    Block<Stored, B> factor;
-    Vector p;
-  };
-
-  template <class Announce, class Body>
-  __device__ __forceinline__ void sweep(const FusedTriangle<T, Stored>& triangle, const Announce& prefetchVectors,
-                                        const Body& body) const {
+  template <class Body>
+  __device__ __forceinline__ void sweep(const Triangle& triangle, const Body& body) const {
     const int warp = interleave ? threadIdx.x / warpLanes * gridDim.x + blockIdx.x
-                                : static_cast<int>(blockIdx.x * blockThreads + threadIdx.x) / warpLanes;
-    const auto prefetchSlice = [&](const Slice& slice) {
-      prefetchSlots<B>(triangle.matrix, slice);
-      prefetchSlots<B>(triangle.factor, slice);
-      if (triangle.pattern.prefetch == 2) return;
-      prefetchRows<B * B>(inverseDiagonal, slice);
-      prefetchRows<B>(uy, slice);
-      prefetchVectors(slice);
-    };
-    forEachSlice(triangle.pattern, warp, static_cast<int>(gridDim.x) * (blockThreads / warpLanes), prefetchSlice, body);
+                                : static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / warpLanes;
+    triangle.forEachSlice(warp, static_cast<int>(gridDim.x * blockDim.x) / warpLanes, body);
   }
+
+  // Both sweeps read a row's own values before the gather and use them after it, so that the latencies overlap.
 
   /// Returns this thread's part of p^H A p.
   __device__ __forceinline__ Sums<1> backward(Real beta, int tag) const {
     Sums<1> sums{};
-    const auto prefetchVectors = [&](const Slice& slice) {
-      prefetchRows<B * B>(matrixDiagonal, slice);
-      prefetchRows<B>(s, slice);
-    };
-    sweep(upper, prefetchVectors, [&](const SliceLane& part) {
+    sweep(upper, [&](const typename Triangle::Part& part) {
       Vector y{}, sOld{};
       Square scale{}, diagonal{};
       if (part.leads) {
         y = Vector::at(uy, part.row);
         sOld = Vector::at(s, part.row);
         scale = Square::at(inverseDiagonal, part.row);
-        if (B == 1) diagonal = Square::at(matrixDiagonal, part.row);
+        diagonal = Square::at(matrixDiagonal, part.row);
       }
-      Vector sNew;
-      if (B > 1) sNew = scale * y + sOld * beta;
       Vector byFactor{}, byMatrix{};
-      gather<B>(
-          upper.pattern, part, p, [&](T value) { return hasTag(value, tag); },
-          [&](int slot, int) {
-            return Entry{readSlot<B>(upper.matrix, slot), readSlot<B>(upper.factor, slot), {}};
-          },
-          [&](const Entry& entry, const Vector& pColumn) {
-            byFactor.addProduct(entry.factor.template as<T>(), pColumn);
-            byMatrix.addProduct(entry.matrix, pColumn);
+      upper.gather(
+          part, p, [&](T value) { return hasTag(value, tag); }, [](int) { return 0; },
+          [&](const typename Triangle::Slot& slot, const Vector& pColumn, int) {
+            byFactor.addProduct(slot.factor().template as<T>(), pColumn);
+            byMatrix.addProduct(slot.matrix(), pColumn);
           });
-      if (B == 1) sNew = scale * y + sOld * beta;
+      const Vector sNew = scale * y + sOld * beta;
       byFactor.sumOver(part.lanes);
-      Vector pNew{};
-      if (part.leads) {
-        pNew = announce(sNew - byFactor, tag, p, part.row);
-        if (B > 1) diagonal = Square::at(matrixDiagonal, part.row);
-      }
+      const Vector pNew = part.leads ? announce(sNew - byFactor, tag, p, part.row) : Vector{};
       byMatrix.sumOver(part.lanes);
       if (!part.leads) return;
       const Vector u = announce(diagonal * pNew + byMatrix, 0, uy, part.row);
@@ -154,37 +122,33 @@ struct FusedJob {
   /// Returns this thread's parts of rho and of the residual's square.
   __device__ __forceinline__ Sums<2> forward(Real alpha) const {
     Sums<2> sums{};
-    const auto prefetchVectors = [&](const Slice& slice) {
-      prefetchRows<B>(r, slice);
-      prefetchRows<B>(d, slice);
-      prefetchRows<B>(p, slice);
-    };
-    sweep(lower, prefetchVectors, [&](const SliceLane& part) {
-      Vector rNew{};
+    sweep(lower, [&](const typename Triangle::Part& part) {
+      Vector rOld{}, u{}, dOld{}, pOwn{};
       Square scale{};
       if (part.leads) {
-        rNew = Vector::at(r, part.row) - Vector::at(uy, part.row) * alpha;
-        const Vector dNew = Vector::at(d, part.row) + Vector::at(p, part.row) * alpha;
-        if (B == 1) scale = Square::at(inverseDiagonal, part.row);
-        dNew.storeAt(d, part.row);
+        rOld = Vector::at(r, part.row);
+        u = Vector::at(uy, part.row);
+        dOld = Vector::at(d, part.row);
+        pOwn = Vector::at(p, part.row);
+        scale = Square::at(inverseDiagonal, part.row);
       }
       Vector byFactor{}, byMatrix{};
-      gather<B>(
-          lower.pattern, part, uy, [](T value) { return hasTag(value, 1); },
-          [&](int slot, int column) {
-            return Entry{readSlot<B>(lower.matrix, slot), readSlot<B>(lower.factor, slot), Vector::at(p, column)};
-          },
-          [&](const Entry& entry, const Vector& yColumn) {
-            byFactor.addProduct(entry.factor.template as<T>(), yColumn);
-            byMatrix.addProduct(entry.matrix, entry.p);
+      lower.gather(
+          part, uy, [](T value) { return hasTag(value, 1); }, [&](int column) { return Vector::at(p, column); },
+          [&](const typename Triangle::Slot& slot, const Vector& yColumn, const Vector& pColumn) {
+            byFactor.addProduct(slot.factor().template as<T>(), yColumn);
+            byMatrix.addProduct(slot.matrix(), pColumn);
           });
+      // y is on the critical path and needs only one sum over the lanes; r follows from a second.
+      byFactor = byFactor + byMatrix * alpha;
       byFactor.sumOver(part.lanes);
+      rOld = rOld - u * alpha;
+      const Vector y = part.leads ? announce(rOld - byFactor, 1, uy, part.row) : Vector{};
       byMatrix.sumOver(part.lanes);
       if (!part.leads) return;
-      rNew = rNew - byMatrix * alpha;
-      const Vector y = announce(rNew - byFactor, 1, uy, part.row);
+      const Vector rNew = rOld - byMatrix * alpha;
       rNew.storeAt(r, part.row);
-      if (B > 1) scale = Square::at(inverseDiagonal, part.row);
+      (dOld + pOwn * alpha).storeAt(d, part.row);
       sums.values[0] += realDot(y, scale * y);
       sums.values[1] += realDot(rNew, rNew);
     });
@@ -202,28 +166,36 @@ __device__ __forceinline__ Sums<Count> sumOverGrid(Sums<Count> sums, double* par
 }
 
 template <class Job>
-__global__ void __launch_bounds__(Job::blockThreads, Job::blocksEach) fusedKernel(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(Job::mostThreads, 1) fusedKernel(const __grid_constant__ Job job) {
   using Real = typename Job::Real;
-  bool starting = job.starting;
-  Recurrence recurrence = starting ? Recurrence{} : *job.recurrence;
-  if (!starting && recurrence.reached(job.goal)) return;
-  do {
+  // In shared memory, to leave the registers to the sweeps. The barriers of each sum part its reads from its writes.
+  __shared__ alignas(Recurrence) char storage[sizeof(Recurrence)];
+  auto& recurrence = reinterpret_cast<Recurrence&>(storage);
+  const auto update = [&](const auto& change) {
+    if (threadIdx.x == 0) change();
+    __syncthreads();
+  };
+  update([&] { recurrence = job.starting ? Recurrence{} : *job.recurrence; });
+  for (bool starting = job.starting; starting || !recurrence.reached(job.goal); starting = false) {
     Real alpha = 0;
     if (!starting) {
-      const Sums<1> part = job.backward(static_cast<Real>(recurrence.beta), (recurrence.iterations + 1) % 2);
+      const Sums<1> part = job.backward(static_cast<Real>(recurrence.beta), ~recurrence.iterations & 1);
       const double curvature = sumOverGrid(part, job.partialSums).values[0];
-      recurrence.fault = recurrence.judge(curvature);
-      if (recurrence.fault != Recurrence::Fault::none) break;
+      if (recurrence.judge(curvature) != Recurrence::Fault::none) {
+        update([&] { recurrence.fault = recurrence.judge(curvature); });
+        break;
+      }
       alpha = static_cast<Real>(recurrence.rho / curvature);
     }
     const Sums<2> sums = sumOverGrid(job.forward(alpha), job.partialSums + gridDim.x);
-    if (starting) {
-      recurrence = {sums.values[0], 0, sums.values[1]};
-    } else {
-      recurrence.advance(sums.values[0], sums.values[1]);
-    }
-    starting = false;
-  } while (!recurrence.reached(job.goal));
+    update([&] {
+      if (starting) {
+        recurrence = {sums.values[0], 0, sums.values[1]};
+      } else {
+        recurrence.advance(sums.values[0], sums.values[1]);
+      }
+    });
+  }
   if (blockIdx.x == 0 && threadIdx.x == 0) *job.recurrence = recurrence;
 }
 

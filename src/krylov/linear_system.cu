@@ -66,6 +66,26 @@ const T* LinearSystem<T>::exchange(const T* x) {
 }
 
 template <class T>
+void LinearSystem<T>::settleBoundaryRows(T* b, T* x) const {
+  const SparseRows<T> own = block();
+  const SparseRows<T> others = distributed() ? coupling_.view() : SparseRows<T>{};
+  const int* diagonal = matrix_.pattern().diagonal.data();
+  if (matrix_.boundary().present) matrix_.boundary().eliminate(matrix_.pattern(), matrix_.values(), {b, rows()});
+  forEach(
+      executor(), rows(), TRIGON_LAMBDA(int row) {
+        const auto holdsOnly = [row](const SparseRows<T>& a, std::int64_t allowed) {
+          for (std::int64_t k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
+            if (k != allowed && a.values[k] != T(0)) return false;
+          }
+          return true;
+        };
+        if (holdsOnly(own, diagonal[row]) && (others.rows == 0 || holdsOnly(others, -1))) {
+          x[row] = b[row] / realPart(own.values[diagonal[row]]);
+        }
+      });
+}
+
+template <class T>
 void LinearSystem<T>::multiply(const T* p, T* q, int result) {
   const CoupledRowProduct<T> product{{block(), p}, {coupling_.view(), exchange(p)}};
   gatherAndReduce<1>(

@@ -35,6 +35,12 @@ class LinearSystem {
   SparseRows<T> block() const;
   Totals& totals() { return totals_; }
 
+  /// Whether the system may have Dirichlet rows, here or on another rank.
+  bool mayHaveBoundaryRows() const { return matrix_.boundary().present || distributed(); }
+  /// Solves the rows that have only their diagonal entry, and moves the block's couplings to them into b. The residual
+  /// and the directions then stay zero there, so CG never sees that other ranks' couplings lack their mirror images.
+  void settleBoundaryRows(T* b, T* x) const;
+
   /// q = A p, and the real part of p^H q goes to totals().results()[result].
   void multiply(const T* p, T* q, int result);
   /// r = b - A x

@@ -15,7 +15,7 @@ namespace Trigon::core {
 template <class T>
 struct CgColumn {
   int index;
-  const T* b;
+  T* b;  ///< a copy, which the solve may change
   T* x;
   T* residual;
   bool startsAtZero;
@@ -54,7 +54,9 @@ CgResult solveColumn(LinearSystem<T>& system, Iteration<T>& iteration, const CgC
     system.executor().fillBytes(column.x, 0, sizeof(T) * system.rows());
     return {};
   }
-  double norm = column.startsAtZero ? bNorm : trueNorm();
+  if (system.mayHaveBoundaryRows()) system.settleBoundaryRows(column.b, column.x);
+  const bool fromZero = column.startsAtZero && !system.mayHaveBoundaryRows();
+  double norm = fromZero ? bNorm : trueNorm();
   if (norm == 0) return {};
   const double unit = control.scaling == CgScaling::rightHandSide ? bNorm
                       : control.scaling == CgScaling::none        ? 1
@@ -65,7 +67,7 @@ CgResult solveColumn(LinearSystem<T>& system, Iteration<T>& iteration, const CgC
   for (bool first = true; !(norm / unit <= control.tolerance); first = false) {
     if (!std::isfinite(norm)) return result(CgStatus::stagnated);
     if (iterations >= control.maxIterations) return result(CgStatus::iterationLimit);
-    iteration.start(first && column.startsAtZero ? column.b : column.residual, norm);
+    iteration.start(first && fromZero ? column.b : column.residual, norm);
     const Recurrence recurrence = runRecurrence(
         iteration, norm, control.tolerance * unit * (first ? 1 : restartMargin), control.maxIterations - iterations,
         [&](const Recurrence& now) {

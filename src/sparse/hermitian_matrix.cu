@@ -140,6 +140,7 @@ OptionSpec triangleOption() {
 template <class T>
 HermitianMatrix<T>::HermitianMatrix(const Executor& executor, const PatternView& view, const Options& options)
     : input_(readPattern(executor, view)),
+      givenMemory_(view.memory),
       oneTriangle_(options.count(triangleOption().name) != 0 && std::get<bool>(options.at(triangleOption().name))),
       values_(executor, input_.pattern.entries()),
       fault_(executor) {}

@@ -27,12 +27,15 @@ class HermitianMatrix {
   const T* values() const { return values_.data(); }
   /// If there are any, values() lacks their columns.
   const BoundaryRows<T>& boundary() const { return boundary_; }
+  /// Where the analyzed view lay, and so where the vectors most likely do.
+  Memory givenMemory() const { return givenMemory_; }
   std::int64_t bytes() const;
   /// For checks that engines make, so that they need not allocate.
   FirstFault& fault() const { return fault_; }
 
  private:
   InputPattern input_;
+  Memory givenMemory_;
   bool oneTriangle_;
   BoundaryRows<T> boundary_;
   Array<T> values_;

@@ -7,21 +7,23 @@
 
 namespace Trigon::core {
 
-/// Calls body(slice index) for every slice, after all slices of the levels that come before it in `direction`.
+/// Calls body(row) for every row, after all rows of the levels that come before it in `direction`.
 template <class Body>
-void forEachSliceOnHost(const Schedule& schedule, Direction direction, const Body& body) {
-  constexpr int slicesPerThread = 8;  // fewer do not pay for the barrier
-  const int levels = static_cast<int>(schedule.levelSlices.size()) - 1;
-  const int threads = omp_get_max_threads();
+void forEachRowOnHost(const Schedule& schedule, Direction direction, const Body& body) {
+  constexpr int valuesPerThread = 2048;  // fewer do not pay for the barrier
+  const int* offsets = schedule.triangle(direction).offsets.data();
+  const int blockValues = schedule.pattern.blockSize * schedule.pattern.blockSize;
+  const int levels = static_cast<int>(schedule.levelRows.size()) - 1;
+  const int leastBlocks = valuesPerThread * omp_get_max_threads() / blockValues;
   for (int turn = 0; turn < levels; ++turn) {
     const int level = direction == Direction::forward ? turn : levels - 1 - turn;
-    const int begin = schedule.levelSlices[level];
-    const int end = schedule.levelSlices[level + 1];
-    if (end - begin < slicesPerThread * threads) {
-      for (int slice = begin; slice < end; ++slice) body(slice);
+    const int begin = schedule.levelRows[level];
+    const int end = schedule.levelRows[level + 1];
+    if (offsets[end] - offsets[begin] + (end - begin) < leastBlocks) {
+      for (int row = begin; row < end; ++row) body(row);
     } else {
 #pragma omp parallel for schedule(static)
-      for (int slice = begin; slice < end; ++slice) body(slice);
+      for (int row = begin; row < end; ++row) body(row);
     }
   }
 }

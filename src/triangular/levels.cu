@@ -1,10 +1,12 @@
 #include "triangular/levels.hpp"
 
 #include <cuda/std/bit>
+#include <limits>
 
 #include "device/for_each.cuh"
 #include "device/lanes.cuh"
 #include "device/resident.cuh"
+#include "ordering/hash.hpp"
 #include "triangular/tuning.hpp"
 
 namespace Trigon::core {
@@ -61,7 +63,10 @@ void markOnHost(const Marking& job) {
   *job.highest = all.highest;
 }
 
-__device__ __forceinline__ auto shared(Mark& mark) { return cuda::atomic_ref<Mark, cuda::thread_scope_device>(mark); }
+template <class Word>
+TRIGON_HOST_DEVICE auto shared(Word& word) {
+  return cuda::atomic_ref<Word, cuda::thread_scope_device>(word);
+}
 
 /// The earlier neighbours of one node that other warps mark, polled a few at a time.
 class DistantNeighbours {
@@ -160,7 +165,7 @@ Levels findLevels(const Executor& executor, const BlockPattern& pattern, int cyc
     marks.fillBytes(0xff);
     const int blocks = std::min(ceilDiv(pattern.nodes, blockThreads),
                                 executor.properties().multiprocessors * tuning::levelWarps * warpLanes / blockThreads);
-    launchResident(executor, markKernel, blocks, blockThreads, job);
+    launchResident(executor, markKernel, {blocks, blockThreads}, job);
   } else {
     markOnHost(job);
   }
@@ -168,7 +173,47 @@ Levels findLevels(const Executor& executor, const BlockPattern& pattern, int cyc
   return {std::move(levels), highest.level + 1, highest.step + 1};
 }
 
+/// The node's colour, or -1 while a neighbour that comes before it has none.
+TRIGON_HOST_DEVICE int firstFreeColor(const BlockPattern& pattern, int node, int* colors) {
+  Neighbourhood earlier;
+  for (int block = pattern.begin(node); block < pattern.end(node); block += pattern.blockSize) {
+    const int other = pattern.neighbour(block);
+    if (scramble(other) >= scramble(node)) continue;
+    const int color = shared(colors[other]).load(cuda::memory_order_relaxed);
+    if (color < 0) return -1;
+    earlier.add({-1, color});
+  }
+  return earlier.choose(mostCycleColors).level;
+}
+
 }  // namespace
+
+Levels scatteredColors(const Executor& executor, const BlockPattern& pattern) {
+  constexpr int roundsPerLook = 12;
+  Levels levels{{executor, static_cast<std::size_t>(pattern.nodes)}};
+  levels.ofNode.fillBytes(0xff);
+  int* colors = levels.ofNode.data();
+  Array<int> verdict(executor, 1);
+  int* highest = verdict.data();
+  constexpr int unfinished = std::numeric_limits<int>::max();
+  do {
+    verdict.fillBytes(0);
+    for (int round = 1; round <= roundsPerLook; ++round) {
+      forEach(
+          executor, pattern.nodes, TRIGON_LAMBDA(int node) {
+            int color = colors[node];
+            if (color < 0)
+              shared(colors[node]).store(color = firstFreeColor(pattern, node, colors), cuda::memory_order_relaxed);
+            if (round < roundsPerLook) return;
+            if (color < 0) color = unfinished;
+            if (color > shared(*highest).load(cuda::memory_order_relaxed)) fetchMax(*highest, color);
+          });
+    }
+    levels.count = verdict.read(0);
+  } while (levels.count == unfinished);
+  ++levels.count;
+  return levels;
+}
 
 Levels naturalLevels(const Executor& executor, const BlockPattern& pattern) { return findLevels(executor, pattern, 0); }
 

@@ -21,4 +21,8 @@ Levels naturalLevels(const Executor& executor, const BlockPattern& pattern);
 /// neighbours hold the whole cycle takes a colour beyond it. Waits for the device.
 Levels cyclicColors(const Executor& executor, const BlockPattern& pattern, int cycle);
 
+/// Few colours, found in few rounds whatever the given order: nodes take the first free colour in an order of hashes.
+/// Leaves sweepDepth 0. Waits for the device.
+Levels scatteredColors(const Executor& executor, const BlockPattern& pattern);
+
 }  // namespace Trigon::core

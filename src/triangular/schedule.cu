@@ -1,6 +1,7 @@
 #include "triangular/schedule.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "device/algorithms.hpp"
 #include "device/for_each.cuh"
@@ -16,18 +17,17 @@ constexpr int laneBits = 3;
 
 TRIGON_HOST_DEVICE int logLanesOf(Key key) { return static_cast<int>(key % (1 << laneBits)); }
 
-int blocksPerLane(const Executor& executor, const BlockPattern& pattern, int depth) {
-  constexpr int onHost = 64;  // lanes gain nothing here, but a lane's count has to fit a byte
-  if (!executor.onGpu()) return onHost;
+int chooseBlocksPerLane(const BlockPattern& pattern, int depth) {
   const bool wide = pattern.links / depth * pattern.blockSize * pattern.blockSize >= tuning::wideLevelEntries;
-  return blocksPerRound(pattern.blockSize) * (wide ? tuning::roundsInWideLevels : 1);
+  if (pattern.blockSize == 3) return wide ? tuning::wideBlocks3 : tuning::thinBlocks3;
+  return wide ? tuning::wideBlocks1 / pattern.blockSize : blocksPerRound(pattern.blockSize);
 }
 
 /// Fills in the order and counts each row's links. Returns the rows' keys.
 Array<Key> sortRows(Schedule& schedule, const Levels& levels, Array<int>& rowOfNode) {
   const Executor& executor = schedule.executor;
   const BlockPattern pattern = schedule.pattern;
-  const int perLane = blocksPerLane(executor, pattern, levels.count);
+  const int perLane = executor.onGpu() ? schedule.blocksPerLane : std::numeric_limits<int>::max();
   Array<Key> sortKeys(executor, pattern.nodes);
   Array<int> laterCounts(executor, pattern.nodes);
   const int* level = levels.ofNode.data();
@@ -51,8 +51,8 @@ Array<Key> sortRows(Schedule& schedule, const Levels& levels, Array<int>& rowOfN
   sortByKey(executor, keys, order, pattern.nodes, bitsFor(levels.count - 1) + laneBits);
 
   int* rowOf = rowOfNode.data();
-  int* outgoing = schedule.links.offsets.reserve(executor, pattern.nodes + 1);
-  int* incoming = schedule.links.incomingOffsets.reserve(executor, pattern.nodes + 1);
+  int* outgoing = schedule.upper.offsets.reserve(executor, pattern.nodes + 1);
+  int* incoming = schedule.lower.offsets.reserve(executor, pattern.nodes + 1);
   forEach(
       executor, pattern.nodes + 1, TRIGON_LAMBDA(int row) {
         if (row == pattern.nodes) {
@@ -75,12 +75,12 @@ void listLinks(Schedule& schedule, const int* rowOf) {
   Links& links = schedule.links;
   Array<std::uint32_t> sortKeys(executor, pattern.links);
   std::uint32_t* keys = sortKeys.data();
-  const int* offsets = links.offsets.data();
+  const int* offsets = schedule.upper.offsets.data();
   int* earlier = links.earlier.reserve(executor, pattern.links);
-  int* later = links.later.reserve(executor, pattern.links);
+  int* later = schedule.reserveSlots(schedule.upper.columns, 1);
   int* blocks = links.block.reserve(executor, pattern.links);
-  int* incoming = links.incoming.reserve(executor, pattern.links);
-  int* incomingFrom = links.incomingFrom.reserve(executor, pattern.links);
+  int* incoming = links.ofLowerSlot.reserve(executor, pattern.links);
+  int* incomingFrom = schedule.reserveSlots(schedule.lower.columns, 1);
   const int* order = schedule.order.data();
   forEach(
       executor, pattern.nodes, TRIGON_LAMBDA(int row) {
@@ -125,63 +125,40 @@ Array<int> cutSlices(const Executor& executor, const Key* keys, int rows) {
   return firstRows;
 }
 
-/// Lays out a triangle given in compressed rows. A null `linkOf` means that entry k is link k.
-SlicedTriangle sliceTriangle(const Schedule& schedule, const Key* keys, const Array<int>& firstRows, const int* offsets,
-                             const int* columnOf, const int* linkOf) {
-  const Executor& executor = schedule.executor;
-  const std::size_t count = firstRows.size() - 1;
-  SlicedTriangle triangle;
+void describeSlices(const Executor& executor, const Key* keys, const Array<int>& firstRows, SlicedTriangle& triangle) {
+  const int count = static_cast<int>(firstRows.size()) - 1;
   Slice* slices = triangle.slices.reserve(executor, count);
-  std::uint8_t* laneBlocks = triangle.laneBlocks.reserve(executor, count * warpLanes);
-  int* columns = triangle.columns.reserve(executor, schedule.pattern.links);
-  int* links = triangle.links.reserve(executor, schedule.pattern.links);
   const int* first = firstRows.data();
+  const int* offsets = triangle.offsets.data();
   forEach(
-      executor, static_cast<std::int64_t>(count) * warpLanes, TRIGON_LAMBDA(std::int64_t task) {
-        const auto index = static_cast<int>(task / warpLanes);
-        const auto lane = static_cast<int>(task % warpLanes);
-        const int firstRow = first[index];
-        const int rows = first[index + 1] - firstRow;
-        const int logLanes = logLanesOf(keys[firstRow]);
-        const int lanes = 1 << logLanes;
-        const int* starts = offsets + firstRow;
-        if (lane == 0) {
-          slices[index] = {firstRow, static_cast<std::int16_t>(rows), static_cast<std::int16_t>(logLanes), starts[0],
-                           starts[rows]};
-        }
-        const int own = lane >> logLanes;
-        const int length = own < rows ? starts[own + 1] - starts[own] : 0;
-        int step = 0;
-        for (int k = lane & (lanes - 1); k < length; k += lanes, ++step) {
-          // Before this block come the earlier steps of all rows, and this step of the earlier rows.
-          int slot = starts[0] + k - step * lanes;
-          for (int row = 0; row < rows; ++row) slot += min(starts[row + 1] - starts[row], (step + (row < own)) * lanes);
-          columns[slot] = columnOf[starts[own] + k];
-          links[slot] = linkOf != nullptr ? linkOf[starts[own] + k] : starts[own] + k;
-        }
-        laneBlocks[task] = static_cast<std::uint8_t>(step);
+      executor, count, TRIGON_LAMBDA(int index) {
+        const int row = first[index];
+        const int end = first[index + 1];
+        slices[index] = {row, static_cast<std::int16_t>(end - row), static_cast<std::int16_t>(logLanesOf(keys[row])),
+                         offsets[row], offsets[end]};
       });
-  return triangle;
 }
 
 }  // namespace
 
 Schedule::Schedule(const Executor& executor, const BlockPattern& pattern, const Levels& levels)
-    : executor(executor), pattern(pattern), depth(levels.count), order(executor, pattern.nodes) {
+    : executor(executor),
+      pattern(pattern),
+      depth(levels.count),
+      blocksPerLane(chooseBlocksPerLane(pattern, depth)),
+      order(executor, pattern.nodes) {
   Array<int> rowOfNode(executor, pattern.nodes);
   const Array<Key> sortKeys = sortRows(*this, levels, rowOfNode);
   const Key* keys = sortKeys.data();
   const Array<int> firstRows = cutSlices(executor, keys, pattern.nodes);
   listLinks(*this, rowOfNode.data());
-  lower = sliceTriangle(*this, keys, firstRows, links.incomingOffsets.data(), links.incomingFrom.data(),
-                        links.incoming.data());
-  upper = sliceTriangle(*this, keys, firstRows, links.offsets.data(), links.later.data(), nullptr);
+  describeSlices(executor, keys, firstRows, lower);
+  describeSlices(executor, keys, firstRows, upper);
   if (executor.onGpu()) return;
-  const auto levelOf = [&](int slice) { return keys[firstRows.data()[slice]] >> laneBits; };
-  for (int slice = 0; slice < slices(); ++slice) {
-    if (slice == 0 || levelOf(slice) != levelOf(slice - 1)) levelSlices.push_back(slice);
+  for (int row = 0; row < pattern.nodes; ++row) {
+    if (row == 0 || keys[row] >> laneBits != keys[row - 1] >> laneBits) levelRows.push_back(row);
   }
-  levelSlices.push_back(slices());
+  levelRows.push_back(pattern.nodes);
 }
 
 std::int64_t Schedule::warpsInFlight(int columns) const {
@@ -200,13 +177,9 @@ Array<int> Schedule::scalarOrder() const {
   return result;
 }
 
-std::size_t Schedule::slotValues() const {
-  return roundUp<std::size_t>(pattern.links, warpLanes) * pattern.blockSize * pattern.blockSize;
-}
-
 std::int64_t Schedule::bytes() const {
-  const std::size_t triangle = lower.slices.bytes() + lower.laneBlocks.bytes() + 2 * lower.columns.bytes();
-  return static_cast<std::int64_t>(order.bytes() + 2 * links.offsets.bytes() + 5 * links.later.bytes() + 2 * triangle);
+  return static_cast<std::int64_t>(order.bytes() + 3 * links.block.bytes() +
+                                   2 * (lower.slices.bytes() + lower.offsets.bytes() + lower.columns.bytes()));
 }
 
 }  // namespace Trigon::core

@@ -11,11 +11,13 @@
 
 namespace Trigon::core {
 
-/// The blocks that a lane loads before it waits for their unknowns: as many as its registers hold.
-TRIGON_HOST_DEVICE constexpr int blocksPerRound(int blockSize) { return blockSize == 1 ? 4 : blockSize == 2 ? 2 : 1; }
+/// The blocks whose unknowns a lane waits for at once: as many as its registers hold.
+TRIGON_HOST_DEVICE constexpr int blocksPerRound(int blockSize) { return blockSize == 1 ? 4 : 2; }
 
-/// Rows of one level that one warp takes, 2^logLanes lanes for each. Their blocks fill the slots [begin, end) without
-/// padding: first one block of every lane that has any, then a second of every lane that has two, and so on.
+/// Kernels copy the blocks of a triangle, its slots, in groups of this many. Arrays by slot are padded to suit.
+inline constexpr int slotAlignment = 4;
+
+/// Rows of one level that one warp takes, 2^logLanes lanes for each. Their blocks are the slots [begin, end).
 struct alignas(16) Slice {
   int firstRow;
   std::int16_t rows;
@@ -24,23 +26,18 @@ struct alignas(16) Slice {
   int end;
 };
 
-/// A strict triangle, laid out for sweeps.
+/// A strict triangle in compressed rows.
 struct SlicedTriangle {
+  Array<int> offsets;
+  Array<int> columns;
   Array<Slice> slices;
-  Array<std::uint8_t> laneBlocks;  ///< for each slice and lane; not used where a row has the whole warp
-  Array<int> columns;              ///< for each slot
-  Array<int> links;                ///< for each slot
 };
 
-/// The links in compressed rows, from both ends.
+/// Link k is slot k of the upper triangle.
 struct Links {
-  Array<int> offsets;  ///< links are numbered by their earlier row
-  Array<int> earlier, later;
-  Array<int> block;  ///< of the pattern, in the earlier row's node
-
-  Array<int> incomingOffsets;
-  Array<int> incoming;      ///< the links that end in each row, by ascending earlier row
-  Array<int> incomingFrom;  ///< that earlier row
+  Array<int> earlier;  ///< the row that it starts from
+  Array<int> block;    ///< of the pattern, in that row's node
+  Array<int> ofLowerSlot;
 };
 
 enum class Direction { forward, backward };
@@ -56,17 +53,25 @@ struct Schedule {
   std::int64_t warpsInFlight(int columns) const;
   /// Entry i is the scalar row of the pattern that comes i-th.
   Array<int> scalarOrder() const;
-  /// The length of an array that holds a block for each slot of a triangle.
-  std::size_t slotValues() const;
+  /// Makes room for `valuesEach` values in each slot of a triangle.
+  template <class T>
+  T* reserveSlots(Array<T>& array, int valuesEach) const {
+    const std::size_t used = static_cast<std::size_t>(pattern.links) * valuesEach;
+    const std::size_t padded = roundUp<std::size_t>(pattern.links, slotAlignment) * valuesEach;
+    if (array.size() < padded)
+      executor.fillBytes(array.reserve(executor, padded) + used, 0, (padded - used) * sizeof(T));
+    return array.data();
+  }
   std::int64_t bytes() const;
 
   const Executor& executor;
   BlockPattern pattern;
   int depth;
-  Array<int> order;  ///< the node of each row
+  int blocksPerLane;  ///< at most, unless a row has the whole warp
+  Array<int> order;   ///< the node of each row
   Links links;
-  SlicedTriangle lower, upper;   ///< with the same rows in each slice
-  std::vector<int> levelSlices;  ///< where each level starts, and the last ends; on the host only
+  SlicedTriangle lower, upper;  ///< with the same rows in each slice; the lower has ascending columns
+  std::vector<int> levelRows;   ///< where each level starts, and the last ends; on the host only
 };
 
 }  // namespace Trigon::core

@@ -102,15 +102,15 @@ class TriangularMatrix {
       forEach(
           executor_, rows(), TRIGON_LAMBDA(int row) { inverse[row] = T(1) / value(diagonal[order[row]]); });
     }
-    const int* linkOf = schedule_->triangle(direction).links.data();
-    const int* rowOfLink = direction == Direction::forward ? links.later.data() : links.earlier.data();
+    const int* linkOf = direction == Direction::forward ? links.ofLowerSlot.data() : nullptr;
+    const int* rowOfLink = direction == Direction::forward ? schedule_->upper.columns.data() : links.earlier.data();
     const int* above = links.block.data();
     const int* mirror = lower_ ? input_.pattern.mirror.data() : nullptr;
     const T* inverse = form.diagonal.data();
-    T* slots = form.values.reserve(executor_, schedule_->slotValues());
+    T* slots = schedule_->reserveSlots(form.values, 1);
     forEach(
         executor_, schedule_->pattern.links, TRIGON_LAMBDA(int slot) {
-          const int link = linkOf[slot];
+          const int link = linkOf != nullptr ? linkOf[slot] : slot;
           const T entry = value(mirror != nullptr ? mirror[above[link]] : above[link]);
           slots[slot] = inverse != nullptr ? entry * inverse[rowOfLink[link]] : entry;
         });

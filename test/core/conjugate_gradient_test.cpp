@@ -128,6 +128,34 @@ TYPED_TEST(Cg, UsesGuessesAndStridesInItsOwnMemory) {
   });
 }
 
+/// Every seventh row keeps only its diagonal, and its column stays.
+Entries withBoundaryRows(Entries entries) {
+  for (auto& [at, value] : entries) {
+    if (at.first % 7 == 0 && at.first != at.second) value = 0;
+  }
+  return entries;
+}
+
+TYPED_TEST(Cg, SolvesWithBoundaryRowsOrFromOneTriangle) {
+  using Scalar = typename TypeParam::Scalar;
+  constexpr int n = 144;
+  this->forEachPreconditioner([](auto& solver) {
+    EXPECT_EQ(solveRandom(solver, Matrix<Scalar>(n, withBoundaryRows(grid(12, 12)))).status, CgStatus::converged);
+  });
+  Entries lower;
+  for (const auto& [at, value] : grid(12, 12)) {
+    if (at.second <= at.first) lower[at] = value;
+  }
+  const auto b = randomVector<Scalar>(n);
+  for (const char* preconditioner : {"Trigon_IC0", "none"}) {
+    auto solver = this->makeCg(preconditioner, {{"One triangle", true}});
+    std::vector<Scalar> x(n);
+    solver.setMatrix(Matrix<Scalar>(n, lower).view());
+    solver.solve({b.data(), n}, {x.data(), n}, {tolerance<Scalar>});
+    EXPECT_LE(relativeResidual(Matrix<Scalar>(n, grid(12, 12)), x.data(), b.data()), 1.1 * tolerance<Scalar>);
+  }
+}
+
 TYPED_TEST(Cg, SaysWhyItStopped) {
   using Scalar = typename TypeParam::Scalar;
   const Matrix<Scalar> a(400, laplacian(20));
@@ -246,7 +274,7 @@ Halo<double> wholeVectorHalo(Gathering& gather, int rank, int rows, int allRows)
 
 TYPED_TEST(CgInDouble, SolvesAcrossRanksOfWhichOneIsEmpty) {
   constexpr int n = 400;
-  const Entries entries = laplacian(20);
+  const Entries entries = withBoundaryRows(laplacian(20));
   const std::vector<int> firstRows{0, 150, 150, n};
   const auto b = randomVector<double>(n);
   for (const char* preconditioner : {"Trigon_IC0", "Jacobi"}) {

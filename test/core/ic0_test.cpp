@@ -1,4 +1,6 @@
 // IC0 against a dense textbook version, in every ordering, and on breakdown.
+#include <numeric>
+
 #include "iterative_support.hpp"
 
 namespace Trigon::test {
@@ -87,6 +89,10 @@ TYPED_TEST(Ic0, NaturalOrderingIsTheGivenOrderInBothEngines) {
   const Entries entries = randomGraph(n, 2000, 5);
   this->forEachIc0({}, [&](auto& solver) {
     EXPECT_LE(distanceFromTextbook(solver, n, entries), 10 * errorBound<Scalar>);
+    std::vector<double> counts(n);
+    for (const auto& [at, value] : entries) counts[at.second] += at.first >= at.second ? 1 : 0;
+    EXPECT_EQ(solver.statistics().factorEntries, std::accumulate(counts.begin(), counts.end(), 0.0));
+    EXPECT_EQ(solver.statistics().factorFlops, std::inner_product(counts.begin(), counts.end(), counts.begin(), 0.0));
     const std::vector<int> order = solver.permutation();
     std::vector<int> position(n);
     for (int i = 0; i < n; ++i) position[order[i]] = i;
@@ -97,8 +103,12 @@ TYPED_TEST(Ic0, NaturalOrderingIsTheGivenOrderInBothEngines) {
 TYPED_TEST(Ic0, AutoColoursOnlyDeepGraphsOnAGpu) {
   using Scalar = typename TypeParam::Scalar;
   const auto chosen = [&](int n, const Entries& entries) {
+    const Matrix<Scalar> a(n, entries);
+    const Executor executor(this->device);
+    const Array<int> offsets(executor, a.offsets);
+    const Array<int> columns(executor, a.columns);
     auto solver = this->make("Trigon_IC0");
-    solver.analyze(Matrix<Scalar>(n, entries).view().pattern);
+    solver.analyze({n, a.offsets.back(), offsets.data(), columns.data(), TypeParam::memory});
     return solver.statistics().ordering;
   };
   EXPECT_EQ(chosen(27, grid(3, 3, 3)), "natural");

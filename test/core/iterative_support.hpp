@@ -50,7 +50,7 @@ struct Problem {
 inline const std::vector<Problem>& variedProblems() {
   static const std::vector<Problem> all{{"diagonal", 50, dominated(50, {})},
                                         {"grid", 1573, grid(13, 11, 11)},
-                                        {"random", 400, randomGraph(400, 4000, 1)},
+                                        {"random", 600, randomGraph(600, 6000, 1)},
                                         {"nearly dense", 101, randomGraph(101, 25000, 2)},
                                         {"dense row", 2500, withDenseRow(50, 60)},
                                         {"blocks of 2", 302, withBlocks(151, randomGraph(151, 700, 3), 2)},

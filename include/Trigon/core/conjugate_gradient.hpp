@@ -64,7 +64,7 @@ template <class Scalar>
 class ConjugateGradient {
  public:
   /// `preconditioner` is "Trigon_IC0", "cuSPARSE_IC0", "Jacobi" or "none". `options` are those of the IC0 engine;
-  /// the other two take only "Device".
+  /// the other two take only "Device" and "One triangle".
   explicit ConjugateGradient(std::string_view preconditioner = "Trigon_IC0", const Options& options = {},
                              Placement placement = {});
   ConjugateGradient(ConjugateGradient&& other) noexcept;
