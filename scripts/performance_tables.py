@@ -96,6 +96,51 @@ def chart(compared: Sequence[Pair]) -> str:
     return "\n".join(parts) + "\n</svg>\n"
 
 
+def variants(name: str, part: str) -> list[dict[str, Row]]:
+    """For each matrix and scalar, its rows by "ENGINE VARIANT"."""
+    grouped: dict[str, dict[str, Row]] = {}
+    for row in results(name):
+        if row["part"] == part:
+            grouped.setdefault(label(row), {})[f"{row['engine']} {row['variant']}"] = row
+    return list(grouped.values())
+
+
+def summaries(columns: Sequence[Sequence[float]], before: int, after: int) -> list[list[str]]:
+    """The two closing lines of a table whose speed-ups stand between `before` and `after` other columns."""
+    return [["Geometric mean"] + [""] * before + [f"**{geometric_mean(c):.1f}x**" for c in columns] + [""] * after,
+            ["Worst row"] + [""] * before + [f"**{min(c):.1f}x**" for c in columns] + [""] * after]
+
+
+def ic0(name: str, summary: bool) -> str:
+    keys = ["setup_ms", "apply_ms", "apply8_ms"]
+    groups = variants(name, "ic0")
+    compared = [(group["Trigon_IC0 natural"], group["cuSPARSE_IC0 natural"]) for group in groups]
+    body = [[label(ours)] + [f"{figure(ours[key])} (**{theirs[key] / ours[key]:.1f}x**)" for key in keys]
+            + [f"{ours['apply8_ms'] / ours['apply_ms']:.1f}"]
+            + [figure(group["Trigon_IC0 auto"][key]) for key in keys]
+            + [f"{group['Trigon_IC0 auto']['peak_bytes'] / ours['entries']:.0f}"]
+            for group, (ours, theirs) in zip(groups, compared)]
+    if summary:
+        body += summaries([speedups(compared, key) for key in keys], 0, 5)
+    return markdown(["Matrix", "Given order: set-up", "apply", "8 columns", "8 over 1", "Default: set-up", "apply",
+                     "8 columns", "bytes per entry"], body)
+
+
+def cg(name: str, summary: bool) -> str:
+    body, ratios = [], []
+    for group in variants(name, "cg"):
+        ours = group.pop("Trigon_CG default")
+        best = min((row for row in group.values() if "total_ms" in row), key=lambda row: float(row["total_ms"]))
+        ratios.append(best["total_ms"] / ours["total_ms"])
+        body.append([label(ours), f"{ours['iterations']:,}", figure(ours["setup_ms"]), figure(ours["total_ms"]),
+                     best["variant"], f"{best['iterations']:,}", figure(best["setup_ms"]), figure(best["total_ms"]),
+                     f"**{ratios[-1]:.1f}x**"])
+    if summary:
+        body += summaries([ratios], 7, 0)
+    return markdown(["Matrix", "Trigon_CG: iterations", "set-up", "total", "Best library loop", "iterations", "set-up",
+                     "total", "Speed-up"], body)
+
+
 NUMERIC_STEPS = ["refactor_ms", "solve_ms", "solve_16_ms"]
 TABLES: dict[str, Callable[[], str]] = {
     "cholesky": lambda: comparison(pairs("cholesky")),
@@ -107,6 +152,10 @@ TABLES: dict[str, Callable[[], str]] = {
          if theirs["matrix"] == ours["matrix"]], ["analysis_ms", "first_solution_ms"]),
     "cusolver": lambda: comparison(pairs("cusolver", "cuSOLVER_Cholesky"), NUMERIC_STEPS, summary=False),
     "host": lambda: comparison(pairs("host", "CHOLMOD"), summary=False),
+    "ic0": lambda: ic0("ic0", summary=True),
+    "cg": lambda: cg("ic0", summary=True),
+    "ic0-scalars": lambda: ic0("ic0-scalars", summary=False),
+    "cg-scalars": lambda: cg("ic0-scalars", summary=False),
 }
 
 

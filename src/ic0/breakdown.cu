@@ -44,11 +44,11 @@ void refuseIndefinitePairs(const HermitianMatrix<T>& matrix) {
 
 std::vector<OptionSpec> shiftOptions() {
   return {{"Shift", 0.0, {}, "IC0 factors A + Shift * diag(A)."},
-          {"Shift On Breakdown", true, {}, "When a pivot fails, raise the shift and try again, instead of throwing."}};
+          {"Shift on breakdown", true, {}, "When a pivot fails, raise the shift and try again, instead of throwing."}};
 }
 
 ShiftPolicy::ShiftPolicy(const Options& options)
-    : first_(std::get<double>(options.at("Shift"))), retry_(std::get<bool>(options.at("Shift On Breakdown"))) {}
+    : first_(std::get<double>(options.at("Shift"))), retry_(std::get<bool>(options.at("Shift on breakdown"))) {}
 
 template <class T>
 double ShiftPolicy::factor(const HermitianMatrix<T>& matrix,
@@ -58,7 +58,7 @@ double ShiftPolicy::factor(const HermitianMatrix<T>& matrix,
     if (shift == first_) refuseIndefinitePairs(matrix);
     if (!retry_) {
       reportBreakdown(*failure,
-                      "The matrix may still be positive definite: raise \"Shift\" or set \"Shift On Breakdown\".");
+                      "The matrix may still be positive definite: raise \"Shift\" or set \"Shift on breakdown\".");
     }
     // By now the scaled matrix is diagonally dominant, and only overflow can fail a pivot.
     if (shift > matrix.pattern().rows) reportBreakdown(*failure, "No shift helps, as the entries are too large.");

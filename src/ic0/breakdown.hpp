@@ -9,7 +9,7 @@
 
 namespace Trigon::core {
 
-/// The rows "Shift" and "Shift On Breakdown".
+/// The rows "Shift" and "Shift on breakdown".
 std::vector<OptionSpec> shiftOptions();
 
 class ShiftPolicy {

@@ -22,7 +22,7 @@ std::vector<OptionSpec> ic0Options() {
   std::vector<OptionSpec> options = shiftOptions();
   options.insert(options.begin(),
                  {ic0OrderingOption(),
-                  {"Factor Precision",
+                  {"Factor precision",
                    std::string("auto"),
                    {"auto", "full", "single"},
                    "How the factor's off-diagonal entries are stored; arithmetic is always in full precision. auto is "
@@ -42,7 +42,7 @@ Ic0Engine<T>::Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options
       rowOrder_(schedule_.scalarOrder()),
       overflow_(executor_, 1) {
   const Pattern& pattern = matrix.pattern();
-  const auto& precision = std::get<std::string>(options.at("Factor Precision"));
+  const auto& precision = std::get<std::string>(options.at("Factor precision"));
   singleWanted_ = !std::is_same_v<T, SingleOf<T>> &&
                   (precision == "single" || (precision == "auto" && statistics.ordering != "natural"));
   work_.reserve(executor_, 2 * static_cast<std::size_t>(pattern.rows));

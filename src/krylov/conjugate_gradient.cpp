@@ -165,9 +165,7 @@ void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& block, const Cs
   using T = KernelOf<Scalar>;
   Implementation& self = *implementation_;
   const GpuScope scope(self.executor);
-  if (std::get<bool>(self.options.at("One triangle"))) {
-    throw InvalidArgument("On several ranks Trigon_CG needs both triangles, so \"One triangle\" must be false.");
-  }
+
   self.load(block);
   Neighbours<T> neighbours{halo.ghosts, std::move(halo.sentRows), {}, std::move(halo.sum)};
   if (halo.exchange) {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "device/memory.hpp"
 #include "iterative_support.hpp"
 
 namespace Trigon::test {
@@ -217,6 +218,25 @@ TYPED_TEST(CgInDouble, GivesTheSameBitsEveryTime) {
     if (run == 0) first = x;
     ASSERT_EQ(x, first);
   }
+}
+
+TYPED_TEST(CgInDouble, SurvivesTheFailureOfEachAllocation) {
+  const Matrix<double> a(400, withBoundaryRows(grid(20, 20)));
+  const std::int64_t before = ledger().liveBytes;
+  int failures = 0;
+  for (bool failed = true; failed; ++failures) {
+    auto solver = this->makeCg();
+    ledger().untilFailure = failures + 1;
+    try {
+      solveRandom(solver, a);
+      failed = false;
+    } catch (const OutOfMemory&) {
+      EXPECT_EQ(solveRandom(solver, a).status, CgStatus::converged) << "after allocation " << failures << " failed";
+    }
+    ledger().untilFailure = 0;
+  }
+  EXPECT_GT(failures, 10);
+  EXPECT_EQ(ledger().liveBytes, before);
 }
 
 TYPED_TEST(CgInDouble, ReportsProgress) {

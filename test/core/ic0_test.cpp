@@ -73,7 +73,7 @@ TYPED_TEST(Ic0, MatchesTheTextbookInEveryOrderingAndPrecision) {
     for (const std::string ordering : {"natural", "multicolor"}) {
       for (const std::string precision : {"full", "single"}) {
         SCOPED_TRACE(::testing::Message() << problem.name << ' ' << ordering << ' ' << precision);
-        auto solver = this->make("Trigon_IC0", {{"Ordering", ordering}, {"Factor Precision", precision}});
+        auto solver = this->make("Trigon_IC0", {{"Ordering", ordering}, {"Factor precision", precision}});
         EXPECT_LE(distanceFromTextbook(solver, problem.rows, problem.entries),
                   10 * (precision == "full" ? errorBound<Scalar> : errorBound<float>));
         EXPECT_EQ(solver.statistics().ordering, ordering);
@@ -132,10 +132,10 @@ TYPED_TEST(Ic0, ShiftsOnBreakdownAndSaysSo) {
 TYPED_TEST(Ic0, NamesTheRowOfABreakdownIfItMayNotShift) {
   using Scalar = typename TypeParam::Scalar;
   const Matrix<Scalar> a(4, kershaw());
-  this->forEachIc0({{"Shift On Breakdown", false}, {"Shift", 0.15}}, [&](auto& solver) {
+  this->forEachIc0({{"Shift on breakdown", false}, {"Shift", 0.15}}, [&](auto& solver) {
     EXPECT_EQ(rowOfError<NotPositiveDefinite>([&] { solver.factor(a.view()); }), 3);
   });
-  this->forEachIc0({{"Shift On Breakdown", false}, {"Shift", 0.16}}, [&](auto& solver) {
+  this->forEachIc0({{"Shift on breakdown", false}, {"Shift", 0.16}}, [&](auto& solver) {
     solver.factor(a.view());
     EXPECT_EQ(solver.statistics().shift, 0.16);
   });

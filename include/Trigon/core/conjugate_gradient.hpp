@@ -74,7 +74,8 @@ class ConjugateGradient {
   /// Checks and copies the matrix and factors the preconditioner. The analysis is kept while the pattern stays the
   /// same. Throws a MatrixError as Factorization::factor does.
   void setMatrix(const CsrView<Scalar>& matrix);
-  /// One rank's part. `coupling` has the rows of `block`, and its columns count the ghosts from 0.
+  /// One rank's part. `coupling` has the rows of `block`, and its columns count the ghosts from 0. It is
+  /// taken as it stands: "One triangle" and the checks of the values concern only the block.
   void setMatrix(const CsrView<Scalar>& block, const CsrView<Scalar>& coupling, Halo<Scalar> halo);
 
   /// Improves the guess x, column by column, and gives a result for each. Not converging is no exception. Throws
