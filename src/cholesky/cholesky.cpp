@@ -18,8 +18,7 @@ CholeskyPlan analyze(const Pattern& pattern, const Options& options, Statistics&
   statistics.ordering = tree.ordering;
   statistics.factorEntries = tree.factorEntries;
   statistics.factorFlops = tree.factorFlops;
-  const bool gpu = pattern.executor->onGpu();
-  return {pattern, tree, {gpu, gpu && GpuCholesky<T>::pairsTiles(pattern.executor->properties()), sizeof(T)}};
+  return {pattern, tree, sizeof(T)};
 }
 
 }  // namespace

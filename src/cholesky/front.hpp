@@ -101,12 +101,10 @@ struct alignas(8) TileEntry {
   int position;  ///< row + 64 * column
 };
 
-/// Assembles and finishes one tile, or two above one another.
+/// Assembles and finishes one tile.
 struct alignas(8) TileTask {
   int front;
-  std::uint16_t row;
-  std::uint16_t column : 15;
-  std::uint16_t paired : 1;
+  std::uint16_t row, column;
 };
 
 /// Forward, one block row of a front. Backward, one block column. It carries all that it needs to start.

@@ -1,4 +1,4 @@
-// The factorization on the GPU: one kernel, in which each thread block takes a ticket and finishes that task's tiles.
+// The factorization on the GPU: one kernel, in which each thread block takes a ticket and finishes one tile.
 #include "cholesky/tile_assembly.cuh"
 #include "cholesky/tile_elimination.cuh"
 #include "cholesky/tile_product.cuh"
@@ -74,65 +74,55 @@ __device__ __forceinline__ void storeInverse(const FactorArguments<T>& a, const 
   }
 }
 
-/// Divides the task's tiles by their column's diagonal tile, or factors that, and publishes the results.
-template <class T, int height>
-__device__ __forceinline__ void finishTiles(Strip<T> (&strips)[height], const FactorArguments<T>& a, const Front& front,
-                                            TileTask task, void* shared) {
+/// Factors a diagonal tile, or divides another by its column's, and publishes the result.
+template <class T>
+__device__ __forceinline__ void finishTile(Strip<T>& strip, const FactorArguments<T>& a, const Front& front,
+                                           TileTask task, void* shared) {
   const int column = task.column;
   const int pivots = front.pivotsIn(column);
   const int columns = front.rowsIn(column);
-  const int tiles = height == 1 ? 1 : 1 + task.paired;
   const bool factoring = pivots > 0 && task.row == column;
+  const StorePanel<T> store{a, front, task.row, column};
   const FactoredTile<T> factored{static_cast<Pair<T>*>(shared)};
   auto* sharedWords = static_cast<int4*>(shared);
   auto* savedWords = reinterpret_cast<int4*>(a.workspace + front.diagonals + std::int64_t{column} * tileArea);
   const int words = FactoredTile<T>::size(ceilDiv(pivots, panelWidth)) * sizeof(T) / sizeof(int4);
+  const bool awaited = pivots > 0 && column + 1 < front.blockRows();
   int* progress = a.progress + front.firstBlockRow;
 
   if (factoring) {
     __syncthreads();
-    eliminate<true>(strips[0], factored, pivots, columns, StorePanel<T>{a, front, column, column},
-                    a.pivots + front.firstColumn + column * tileSize);
-    if (column + 1 < front.blockRows()) {
+    eliminate<true>(strip, factored, pivots, columns, store, a.pivots + front.firstColumn + column * tileSize);
+    if (awaited) {
       for (int k = threadIdx.x; k < words; k += tileThreads) savedWords[k] = sharedWords[k];
-      __syncthreads();
-      if (threadIdx.x == 0) raise(progress + column, 1);
     }
-  } else if (pivots > 0) {
-    if (threadIdx.x == 0) waitFor(progress + column, column + 1);
-    __syncthreads();
-    for (int k = threadIdx.x; k < words; k += tileThreads) copyAsync(sharedWords + k, savedWords + k);
-    commitCopies();
-    waitForCopies<0>();
-    __syncthreads();
-  }
-
-  const int first = factoring ? 1 : 0;
-#pragma unroll 1
-  for (int s = first; s < tiles; ++s) {
-    if (s > 0) strips[0] = strips[height - 1];
-    if (tileWarp() * stripRows >= front.rowsIn(task.row + s)) continue;
-    eliminate<false>(strips[0], factored, pivots, columns, StorePanel<T>{a, front, task.row + s, column});
+  } else {
+    if (pivots > 0) {
+      if (threadIdx.x == 0) waitFor(progress + column, column + 1);
+      __syncthreads();
+      for (int k = threadIdx.x; k < words; k += tileThreads) copyAsync(sharedWords + k, savedWords + k);
+      commitCopies();
+      waitForCopies<0>();
+      __syncthreads();
+    }
+    if (tileWarp() * stripRows < front.rowsIn(task.row)) eliminate<false>(strip, factored, pivots, columns, store);
   }
 
   __syncthreads();
-  // Separate warps wait for the stores to land, so that their fences overlap.
-  if (threadIdx.x % warpLanes == 0) {
-    const int s = tileWarp();
-    if (pivots > 0 && s >= first && s < tiles) raise(progress + task.row + s, 1);
-    if (s == tileWarps - 1 && pivots < tileSize) raise(a.updatedTiles + task.front, tiles);
-  }
+  // Releasing waits for the stores to land. The last warps do it, side by side, since they have least of the inverse.
+  if (threadIdx.x == tileThreads - 1 - warpLanes && awaited) raise(progress + task.row);
+  if (threadIdx.x == tileThreads - 1 && pivots < tileSize) raise(a.updatedTiles + task.front);
   if (factoring) storeInverse(a, front, column, factored);
 }
 
 /// The registers that a strip needs decide how many blocks fit on a multiprocessor.
-template <class T, int height>
-constexpr int residentBlocks = height * sizeof(T) == 16 ? 2
-                               : isComplex<T>           ? 3
-                                                        : 4;
+template <class T>
+constexpr int residentBlocks = sizeof(T) == 16 ? 2
+                               : isComplex<T>  ? 3
+                                               : 4;
 
-template <class T, int height>
-__global__ void __launch_bounds__(tileThreads, residentBlocks<T, height>)
+template <class T>
+__global__ void __launch_bounds__(tileThreads, residentBlocks<T>)
     factorTiles(const __grid_constant__ FactorArguments<T> a, const TileTask* tasks, int* tickets) {
   extern __shared__ int4 shared[];
   __shared__ TileTask taken;
@@ -146,60 +136,37 @@ __global__ void __launch_bounds__(tileThreads, residentBlocks<T, height>)
   __syncthreads();
   const TileTask task = taken;
 
-  Strip<T> strips[height] = {};
   // The many small products are summed before they meet the large entries of A, whose rounding would swallow them.
-  // Only the last tile column comes after the assembly, which then hides in the wait for that column.
+  // On the critical path the last tile column comes after the assembly, which then hides in the wait for that column.
   const int length = front.pivotsBefore(task.column);
-  const bool waits = task.column < front.pivotBlocks() || length <= tileSize;
-  const int early = waits ? (ceilDiv(length, tileSize) - 1) * tileSize : length;
+  const bool critical = task.column < front.pivotBlocks() || length <= tileSize;
+  const int early = critical ? max(ceilDiv(length, tileSize) - 1, 0) * tileSize : length;
+  Strip<T> strip{};
 #pragma unroll 1
-  for (int stage = early > 0 ? 0 : 1; stage < 2; ++stage) {
-    if (stage == 1) {
-      assembleTile(strips[0], a, front, task.row, task.column, shared);
-      if constexpr (height == 2) {
-        if (task.paired != 0) assembleTile(strips[1], a, front, task.row + 1, task.column, shared + tileArea / 4);
-      }
-    }
-    TileProduct<T, height>(a, front, task, shared)
-        .subtractFrom(strips, stage == 0 ? 0 : max(early, 0), stage == 0 ? early : length);
+  for (int pass = early > 0 ? 0 : 1; pass < 2; ++pass) {
+    if (pass == 1) assembleTile(strip, a, front, task.row, task.column, shared);
+    TileProduct<T>(a, front, task, shared).subtractFrom(strip, pass == 0 ? 0 : early, pass == 0 ? early : length);
   }
-  finishTiles(strips, a, front, task, shared);
+  finishTile(strip, a, front, task, shared);
 }
-
-template <class T, int height>
-void launch(const CholeskyPlan& plan, const FactorArguments<T>& arguments, std::size_t number) {
-  constexpr int sharedBytes = TileProduct<T, height>::sharedBytes;
-  static_assert(sharedBytes >= FactoredTile<T>::size(tilePanels) * sizeof(T));
-  static_assert(sharedBytes >= height * tileArea * sizeof(int));
-  const Launch& range = plan.factorLaunches[number];
-  check(cudaFuncSetAttribute(factorTiles<T, height>, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),
-        "preparing the factorization");
-  factorTiles<T, height><<<range.end - range.begin, tileThreads, sharedBytes, plan.executor->stream()>>>(
-      arguments, plan.factorTasks.data() + range.begin, arguments.tickets + number);
-  checkLaunch("launching the factorization");
-}
-
-// The other scalars do enough arithmetic for each byte on single tiles, or have no registers for two.
-template <class T>
-constexpr int tallest = std::is_same_v<T, double> ? 2 : 1;
 
 }  // namespace
 
 template <class T>
-bool GpuCholesky<T>::pairsTiles(const GpuProperties& gpu) {
-  return tallest<T> == 2 && gpu.sharedBytesPerBlock > TileProduct<T, tallest<T>>::sharedBytes;
-}
-
-template <class T>
 void GpuCholesky<T>::factor(const CholeskyPlan& plan, const FactorArguments<T>& arguments) {
-  for (std::size_t number = 0; number < plan.factorLaunches.size(); ++number) {
-    (plan.factorLaunches[number].upper ? launch<T, tallest<T>> : launch<T, 1>)(plan, arguments, number);
+  constexpr int sharedBytes = TileProduct<T>::sharedBytes;
+  static_assert(sharedBytes >= FactoredTile<T>::size(tilePanels) * sizeof(T) && sharedBytes >= tileArea * sizeof(int));
+  check(cudaFuncSetAttribute(factorTiles<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),
+        "preparing the factorization");
+  int* tickets = arguments.tickets;
+  for (const Launch& range : plan.factorLaunches) {
+    factorTiles<T><<<range.end - range.begin, tileThreads, sharedBytes, plan.executor->stream()>>>(
+        arguments, plan.factorTasks.data() + range.begin, tickets++);
+    checkLaunch("launching the factorization");
   }
 }
 
-#define INSTANTIATE(T)                                            \
-  template bool GpuCholesky<T>::pairsTiles(const GpuProperties&); \
-  template void GpuCholesky<T>::factor(const CholeskyPlan&, const FactorArguments<T>&);
+#define INSTANTIATE(T) template void GpuCholesky<T>::factor(const CholeskyPlan&, const FactorArguments<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -55,7 +55,7 @@ void GpuCholesky<T>::solve(const CholeskyPlan& plan, const SolveArguments<T>& ar
     return all(plan, arguments, 0, static_cast<int>(plan.solveTasks.size()), tickets);
   }
   for (const Launch& range : plan.solveLaunches) {
-    const auto part = range.upper ? launch<SingleSolve<T, 8>, T> : launch<SingleSolve<T, 1>, T>;
+    const auto part = range.light ? launch<SingleSolve<T, 1>, T> : launch<SingleSolve<T, 8>, T>;
     part(plan, arguments, range.begin, range.end, tickets++);
   }
 }

@@ -70,7 +70,6 @@ struct HostCholesky {
 
 template <class T>
 struct GpuCholesky {
-  static bool pairsTiles(const GpuProperties& gpu);
   /// The width of the work vectors for so many right-hand sides.
   static int workWidth(int count) { return count == 1 ? 1 : roundUp(count, 8); }
   static void factor(const CholeskyPlan& plan, const FactorArguments<T>& arguments);

@@ -90,15 +90,15 @@ Buckets<Segment> findSegments(const AssemblyTree& tree, const Layout& layout) {
 
 }  // namespace
 
-CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, KernelTraits kernels)
+CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, int scalarBytes)
     : executor(pattern.executor), order(*executor, tree.order), updateRows(*executor, tree.rows) {
   Layout layout = layOut(tree);
   // The tasks of a factor that cannot fit would take long to list.
-  requireFreeMemory(*executor, layout.factorSize * kernels.scalarBytes, "The factor");
+  requireFreeMemory(*executor, layout.factorSize * scalarBytes, "The factor");
   blockRows = layout.blockRows;
   factorSize = layout.factorSize;
 
-  FactorSchedule factorization = scheduleFactorization(layout.fronts, tree.parent, kernels);
+  FactorSchedule factorization = scheduleFactorization(layout.fronts, tree.parent, executor->onGpu());
   fronts = {*executor, layout.fronts};
   factorTasks = {*executor, factorization.tasks};
   factorLaunches = std::move(factorization.launches);
@@ -106,7 +106,7 @@ CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, Ker
   distributeEntries(*this, pattern, layout.tiles);
 
   const Buckets<Segment> found = findSegments(tree, layout);
-  SolveSchedule solve = scheduleSolve(layout.fronts, tree.parent, found.start, kernels);
+  SolveSchedule solve = scheduleSolve(layout.fronts, tree.parent, found.start, executor->onGpu());
   segmentStart = {*executor, found.start};
   segments = {*executor, found.items};
   solveTasks = {*executor, solve.tasks};

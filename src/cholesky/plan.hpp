@@ -11,7 +11,7 @@ namespace Trigon::core {
 
 /// The arrays are in the executor's memory. Host threads and the GPU run plans of the same form.
 struct CholeskyPlan {
-  CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, KernelTraits kernels);
+  CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, int scalarBytes);
 
   std::int64_t bytes() const;
 

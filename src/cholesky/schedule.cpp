@@ -12,95 +12,70 @@ namespace {
 // Within a step, the tasks of all fronts that others wait for come first.
 enum Urgency { firstDiagonal, lookAhead, bulk, urgencies };
 
-/// Lists the tasks of one front, each with its step and urgency.
+/// Calls emit(step * urgencies + urgency, task) for the tasks of one front.
 template <class Emit>
-class FrontTasks {
- public:
-  FrontTasks(int number, int height, const Emit& emit) : number_(number), height_(height), emit_(emit) {}
-
-  void list(const Front& front, int start, int widestBand) const {
-    const int blocks = front.blockRows();
-    const int pivotBlocks = front.pivotBlocks();
-    // Bands widen as the products get longer, since the tiles of a band's row finish one after another.
-    const auto bandEnd = [&](int column) {
-      return std::min(pivotBlocks, column + std::clamp(column / 4, 1, widestBand));
-    };
-    triangle(start * urgencies + firstDiagonal, 0, 1);
-    for (int column = 0; column < pivotBlocks; column = bandEnd(column)) {
-      // The next band's diagonal is factored while the bulk of this band is worked on.
-      const int next = bandEnd(column);
-      const int nextEnd = bandEnd(next);
-      const int step = (start + column) * urgencies;
-      rectangle(step + lookAhead, next, nextEnd, column, next);
-      triangle(step + lookAhead, next, nextEnd);
-      rectangle(step + bulk, nextEnd, blocks, column, next);
-    }
-    const int bucket = (start + pivotBlocks) * urgencies + bulk;
-    for (int column = pivotBlocks; column < blocks; column += tuning::updateBand) {
-      const int end = std::min(blocks, column + tuning::updateBand);
-      rectangle(bucket, end, blocks, column, end);
-      triangle(bucket, column, end);
-    }
-  }
-
- private:
-  void rectangle(int bucket, int rowBegin, int rowEnd, int columnBegin, int columnEnd) const {
-    for (int row = rowBegin; row < rowEnd; row += height_) {
+void listTasks(const Front& front, int number, int start, int widestBand, const Emit& emit) {
+  const auto rectangle = [&](int bucket, int rowBegin, int rowEnd, int columnBegin, int columnEnd) {
+    for (int row = rowBegin; row < rowEnd; ++row) {
       for (int column = columnBegin; column < columnEnd; ++column) {
-        emit_(bucket, TileTask{number_, static_cast<std::uint16_t>(row), static_cast<std::uint16_t>(column),
-                               height_ == 2 && row + 1 < rowEnd});
+        emit(bucket, TileTask{number, static_cast<std::uint16_t>(row), static_cast<std::uint16_t>(column)});
       }
     }
-  }
-
-  void triangle(int bucket, int begin, int end) const {
+  };
+  const auto triangle = [&](int bucket, int begin, int end) {
     for (int column = begin; column < end; ++column) rectangle(bucket, column, end, column, column + 1);
+  };
+  const int blocks = front.blockRows();
+  const int pivotBlocks = front.pivotBlocks();
+  // Bands widen as the products get longer, since the tiles of a band's row finish one after another.
+  const auto bandEnd = [&](int column) {
+    return std::min(pivotBlocks, column + std::clamp(column / 4, 1, widestBand));
+  };
+
+  triangle(start * urgencies + firstDiagonal, 0, 1);
+  for (int column = 0; column < pivotBlocks; column = bandEnd(column)) {
+    // The next band's diagonal is factored while the bulk of this band is worked on.
+    const int next = bandEnd(column);
+    const int nextEnd = bandEnd(next);
+    const int step = (start + column) * urgencies;
+    rectangle(step + lookAhead, next, nextEnd, column, next);
+    triangle(step + lookAhead, next, nextEnd);
+    rectangle(step + bulk, nextEnd, blocks, column, next);
   }
+  const int bucket = (start + pivotBlocks) * urgencies + bulk;
+  for (int column = pivotBlocks; column < blocks; column += tuning::updateBand) {
+    const int end = std::min(blocks, column + tuning::updateBand);
+    rectangle(bucket, end, blocks, column, end);
+    triangle(bucket, column, end);
+  }
+}
 
-  int number_;
-  int height_;
-  const Emit& emit_;
-};
-
-void addLaunch(std::vector<Launch>& launches, int begin, int end, bool upper) {
-  if (begin < end) launches.push_back({begin, end, upper});
+void addLaunch(std::vector<Launch>& launches, int begin, int end, bool light = false) {
+  if (begin < end) launches.push_back({begin, end, light});
 }
 
 }  // namespace
 
-FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent, KernelTraits kernels) {
+FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent, bool gpu) {
   const int count = static_cast<int>(fronts.size());
-  std::vector<char> large(count);
-  double largeFlops = 0;
-  for (int f = 0; f < count; ++f) {
-    const Front& front = fronts[f];
-    large[f] = static_cast<char>(front.pivots >= tuning::pairedPivots);
-    if (large[f] != 0) largeFlops += 1.0 * front.pivots * front.size * (front.size - 2.0 / 3 * front.pivots);
-  }
-  if (!kernels.pairsTiles || largeFlops < tuning::pairedFlops) large.assign(count, 0);
-  const Timeline timeline(fronts, parent, large);
+  const Timeline timeline(fronts, parent, std::vector<char>(count, 1));
   const WorkspacePlan workspace = planWorkspace(fronts, parent, timeline);
 
   // A few host threads would only wait for one another in a band.
-  const int band = kernels.gpu ? tuning::pivotBand : 1;
+  const int band = gpu ? tuning::pivotBand : 1;
   Buckets<TileTask> tasks(timeline.steps * urgencies, [&](const auto& emit) {
-    for (int f = 0; f < count; ++f) {
-      const int start = timeline.start[f];
-      FrontTasks(f, start >= timeline.firstUpperStep ? 2 : 1, emit).list(fronts[f], start, band);
-    }
+    for (int f = 0; f < count; ++f) listTasks(fronts[f], f, timeline.start[f], band, emit);
   });
   FactorSchedule schedule{std::move(tasks.items), {}, workspace.size};
   for (std::size_t l = 0; l + 1 < workspace.launchStart.size(); ++l) {
-    const std::size_t step = workspace.launchStart[l];
-    const std::size_t endStep = workspace.launchStart[l + 1];
-    addLaunch(schedule.launches, tasks.start[step * urgencies], tasks.start[endStep * urgencies],
-              workspace.launchStart[l] >= timeline.firstUpperStep);
+    addLaunch(schedule.launches, tasks.start[workspace.launchStart[l] * urgencies],
+              tasks.start[workspace.launchStart[l + 1] * urgencies]);
   }
   return schedule;
 }
 
 SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<int>& parent,
-                            const std::vector<int>& segmentStart, KernelTraits kernels) {
+                            const std::vector<int>& segmentStart, bool gpu) {
   const int count = static_cast<int>(fronts.size());
   std::vector<char> heavy(count);
   int light = 0;
@@ -108,7 +83,7 @@ SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<
     heavy[f] = static_cast<char>(std::int64_t{fronts[f].pivots} * fronts[f].size > tuning::lightFrontEntries);
     if (heavy[f] == 0) light += fronts[f].blockRows();
   }
-  if (!kernels.gpu || light < tuning::lightTasks) heavy.assign(count, 1);
+  if (!gpu || light < tuning::lightTasks) heavy.assign(count, 1);
   const Timeline timeline(fronts, parent, heavy);
 
   // The backward solve runs through the steps in reverse.
@@ -127,9 +102,9 @@ SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<
   SolveSchedule schedule{std::move(tasks.items), {}};
   const int upperBegin = tasks.start[timeline.firstUpperStep];
   const int upperEnd = tasks.start[steps - timeline.firstUpperStep];
-  addLaunch(schedule.launches, 0, upperBegin, false);
-  addLaunch(schedule.launches, upperBegin, upperEnd, true);
-  addLaunch(schedule.launches, upperEnd, tasks.start[steps], false);
+  addLaunch(schedule.launches, 0, upperBegin, true);
+  addLaunch(schedule.launches, upperBegin, upperEnd);
+  addLaunch(schedule.launches, upperEnd, tasks.start[steps], true);
   return schedule;
 }
 

@@ -12,7 +12,7 @@ namespace Trigon::core {
 /// A run of tasks for one kernel. It ends before the next one starts.
 struct Launch {
   int begin, end;
-  bool upper;  ///< in the factorization, tasks may have two tiles; in the solve, a task gets a whole block
+  bool light = false;  ///< in the solve for one right-hand side, a warp is enough for a task
 };
 
 struct FactorSchedule {
@@ -26,17 +26,10 @@ struct SolveSchedule {
   std::vector<Launch> launches;
 };
 
-/// What the kernels that will run a schedule can do.
-struct KernelTraits {
-  bool gpu;
-  bool pairsTiles;
-  int scalarBytes;
-};
-
 /// Also places each front's update matrix and diagonal tiles in the workspace.
-FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent, KernelTraits kernels);
+FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent, bool gpu);
 
 SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<int>& parent,
-                            const std::vector<int>& segmentStart, KernelTraits kernels);
+                            const std::vector<int>& segmentStart, bool gpu);
 
 }  // namespace Trigon::core

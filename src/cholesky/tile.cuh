@@ -37,8 +37,8 @@ __device__ __forceinline__ int waitFor(const int* counter, int least) {
 }
 
 /// Raises a counter, and releases what the block wrote before its last barrier.
-__device__ __forceinline__ void raise(int* counter, int amount) {
-  asm volatile("red.release.gpu.global.add.s32 [%0], %1;" ::"l"(counter), "r"(amount) : "memory");
+__device__ __forceinline__ void raise(int* counter) {
+  asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
 }  // namespace Trigon::core

@@ -10,7 +10,7 @@ namespace Trigon::core {
 /// A front takes one step for each tile column with pivots, and one more for its update matrix. It runs as late as its
 /// parent allows, so that the longest path through the tree starts first and update matrices live briefly.
 ///
-/// Fronts are split in two phases, which run different kernels: the upper one has the marked fronts and their
+/// Fronts can be split in two phases, for different kernels: the upper one has the marked fronts and their
 /// ancestors.
 struct Timeline {
   Timeline(const std::vector<Front>& fronts, const std::vector<int>& parent, std::vector<char> upper);

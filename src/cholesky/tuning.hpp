@@ -5,11 +5,6 @@
 
 namespace Trigon::core::tuning {
 
-/// From this many pivots on, a front's time is in its products, and tasks of two tiles feed the tensor cores better.
-inline constexpr int pairedPivots = 100000;
-/// Below this many flops the critical path decides, and tasks of one tile spread it over more multiprocessors.
-inline constexpr double pairedFlops = 20000000000;
-
 /// Tile columns that are worked on together, so that a block row is fetched from memory once for all of them.
 inline constexpr int pivotBand = 4;
 inline constexpr int updateBand = 8;

@@ -30,6 +30,7 @@ struct Region {
 /// First fit, largest first. Returns the size that all regions need together.
 std::int64_t place(std::vector<Region>& regions) {
   std::vector<Region*> bySize;
+  bySize.reserve(regions.size());
   for (Region& region : regions) bySize.push_back(&region);
   std::stable_sort(bySize.begin(), bySize.end(), [](const Region* a, const Region* b) { return a->size > b->size; });
   std::multimap<std::int64_t, const Region*> placed;
@@ -56,8 +57,7 @@ std::vector<int> cutIntoLaunches(const std::vector<Front>& fronts, const Timelin
   std::vector<int> launchStart{0};
   std::int64_t sum = 0;
   for (int step = 0; step < timeline.steps; ++step) {
-    const bool full = sum > 0 && taken[step] > 0 && sum + taken[step] > budget;
-    if (step > 0 && (full || step == timeline.firstUpperStep)) {
+    if (sum > 0 && taken[step] > 0 && sum + taken[step] > budget) {
       launchStart.push_back(step);
       sum = 0;
     }

@@ -70,7 +70,7 @@ TYPED_TEST(Cholesky, SolvesAStarAndADiagonal) {
   this->expectSolves({n, dominated(n, {})});
 }
 
-// On a GPU these reach the kernels for light fronts and for paired tiles, and reuse workspace between launches.
+// On a GPU these reach the kernel for light fronts and the wide bands, and reuse workspace between launches.
 TYPED_TEST(Cholesky, SolvesLargeProblems) {
   this->expectSolves(this->fromGallery("lap2d-300"));
   this->expectSolves(this->fromGallery(TypeParam::memory == Memory::device ? "lap3d-50" : "lap3d-24"));
