@@ -110,7 +110,6 @@ using KokkosVectors = Kokkos::View<KokkosScalar<Scalar>**, Kokkos::LayoutLeft, S
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TRIGON_SOLVER(Matrix, Vector, ...)                                           \
   template Teuchos::RCP<::Amesos2::Solver<Matrix<__VA_ARGS__>, Vector<__VA_ARGS__>>> \
   createSolver<Matrix<__VA_ARGS__>, Vector<__VA_ARGS__>>(const std::string&,         \
@@ -127,7 +126,6 @@ using KokkosVectors = Kokkos::View<KokkosScalar<Scalar>**, Kokkos::LayoutLeft, S
 #define TRIGON_FOR_KOKKOS(Scalar, LO, GO, Node)                             \
   TRIGON_SOLVER(KokkosMatrix, KokkosVectors, Scalar, Node::execution_space) \
   TRIGON_SOLVER(KokkosMatrix, KokkosVectors, Scalar, Node::device_type)
-// NOLINTEND(bugprone-macro-parentheses)
 
 TPETRA_INSTANTIATE_SLGN_NO_ORDINAL_SCALAR(TRIGON_FOR_TPETRA)
 TPETRA_INSTANTIATE_SLGN_NO_ORDINAL_SCALAR(TRIGON_FOR_KOKKOS)
