@@ -21,6 +21,16 @@ __device__ __forceinline__ T* atShared(unsigned address) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
+/// Starts to bring the index-th run of `Count` values into the L2 cache.
+template <int Count, class T>
+__device__ __forceinline__ void prefetch(const T* array, int index) {
+  constexpr int sectorBytes = 32;
+  const char* first = reinterpret_cast<const char*>(array + static_cast<std::size_t>(index) * Count);
+#pragma unroll
+  for (int at = 0; at < Count * static_cast<int>(sizeof(T)); at += sectorBytes)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + at));
+}
+
 /// Copies streamedBytes that will not be read again soon, so they are the first to leave the L2 cache. Completes like
 /// __pipeline_memcpy_async.
 __device__ __forceinline__ void streamToShared(unsigned to, const void* from) {

@@ -87,8 +87,9 @@ class FusedIteration final : public Iteration<T> {
   template <int B, class Stored>
   void launch(const PackedTriangles<Stored>& factor, const IterationGoal& goal) {
     if constexpr (std::is_same_v<T, double> && std::is_same_v<Stored, float> && B != 2) {
-      if (tuning::variant == 1) return launchAs<FusedJob<B, T, Stored, B == 1 ? 1024 : 768>>(factor, goal);
-      if (tuning::variant == 2) return launchAs<FusedJob<B, T, Stored, B == 1 ? 512 : 640>>(factor, goal);
+      const int variant = B == 1 ? tuning::variant : tuning::variant3;
+      if (variant == 1) return launchAs<FusedJob<B, T, Stored, B == 1 ? 1024 : 384>>(factor, goal);
+      if (variant == 2) return launchAs<FusedJob<B, T, Stored, B == 1 ? 640 : 640>>(factor, goal);
     }
     launchAs<FusedJob<B, T, Stored>>(factor, goal);
   }
@@ -107,7 +108,8 @@ class FusedIteration final : public Iteration<T> {
                   recurrence_.data(),
                   goal,
                   starting_,
-                  tuning::interleave};
+                  tuning::interleave,
+                  tuning::ahead};
     launchResident(executor_, fusedKernel<Job>, job.lower.shape(), job);
   }
 

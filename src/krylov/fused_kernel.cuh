@@ -78,12 +78,13 @@ struct FusedJob {
   IterationGoal goal;
   bool starting;  ///< r is new and the other vectors are zero
   int interleave;
+  int ahead;
 
-  template <class Body>
-  __device__ __forceinline__ void sweep(const Triangle& triangle, const Body& body) const {
+  template <class Expect, class Body>
+  __device__ __forceinline__ void sweep(const Triangle& triangle, const Expect& expect, const Body& body) const {
     const int warp = interleave ? threadIdx.x / warpLanes * gridDim.x + blockIdx.x
                                 : static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / warpLanes;
-    triangle.forEachSlice(warp, static_cast<int>(gridDim.x * blockDim.x) / warpLanes, body);
+    triangle.forEachSlice(warp, static_cast<int>(gridDim.x * blockDim.x) / warpLanes, expect, body);
   }
 
   // Both sweeps read a row's own values before the gather and use them after it, so that the latencies overlap.
@@ -91,7 +92,14 @@ struct FusedJob {
   /// Returns this thread's part of p^H A p.
   __device__ __forceinline__ Sums<1> backward(Real beta, int tag) const {
     Sums<1> sums{};
-    sweep(upper, [&](const typename Triangle::Part& part) {
+    const auto expect = [&](int row) {
+      if (!ahead) return;
+      prefetch<B>(uy, row);
+      prefetch<B>(s, row);
+      prefetch<B * B>(inverseDiagonal, row);
+      prefetch<B * B>(matrixDiagonal, row);
+    };
+    sweep(upper, expect, [&](const typename Triangle::Part& part) {
       Vector y{}, sOld{};
       Square scale{}, diagonal{};
       if (part.leads) {
@@ -122,7 +130,15 @@ struct FusedJob {
   /// Returns this thread's parts of rho and of the residual's square.
   __device__ __forceinline__ Sums<2> forward(Real alpha) const {
     Sums<2> sums{};
-    sweep(lower, [&](const typename Triangle::Part& part) {
+    const auto expect = [&](int row) {
+      if (!ahead) return;
+      prefetch<B>(r, row);
+      prefetch<B>(uy, row);
+      prefetch<B>(d, row);
+      prefetch<B>(p, row);
+      prefetch<B * B>(inverseDiagonal, row);
+    };
+    sweep(lower, expect, [&](const typename Triangle::Part& part) {
       Vector rOld{}, u{}, dOld{}, pOwn{};
       Square scale{};
       if (part.leads) {

@@ -84,9 +84,11 @@ class StreamedTriangle {
 
   const LaunchShape& shape() const { return shape_; }
 
-  /// Calls body(Part) for the slices whose turns are first, first + stride and so on.
-  template <class Body>
-  __device__ __forceinline__ void forEachSlice(int first, int stride, const Body& body) const {
+  /// Calls body(Part) for the slices whose turns are first, first + stride and so on. Before that, a lane for each row
+  /// of
+  /// the warp's next slice calls expect(row).
+  template <class Expect, class Body>
+  __device__ __forceinline__ void forEachSlice(int first, int stride, const Expect& expect, const Body& body) const {
     if (first >= count_) return;
     // Each lane holds the description of one of the coming slices.
     int held = 0;
@@ -109,6 +111,7 @@ class StreamedTriangle {
         if (stage.at == buffer) result.at += bufferBytes_ - result.bytes();
         return result;
       };
+      if (!last && lane() < next.rows) expect(next.firstRow + lane());
       if (early) {
         fetch(next, nextStage());
         __pipeline_wait_prior(1);

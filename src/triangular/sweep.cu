@@ -42,16 +42,18 @@ __global__ void __launch_bounds__((SweepJob<B, T, Stored>::mostThreads), 1)
   const int teams = static_cast<int>(gridDim.x * blockDim.x) / warpLanes / columns;
   const int column = warp % columns;
   if (warp / columns >= teams) return;
-  job.triangle.forEachSlice(warp / columns, teams, [&](const auto& part) {
-    const int node = part.leads ? job.rows.order[part.row] : 0;
-    const auto start = part.leads ? job.rows.start(part.row, node, column) : Segment<T, B>{};
-    Segment<T, B> sum{};
-    job.triangle.gather(
-        part, job.rows.work(column), [](T value) { return !isPending(value); }, [](int) { return 0; },
-        [&](const auto& slot, const Segment<T, B>& w, int) { sum.addProduct(slot.factor().template as<T>(), w); });
-    sum.sumOver(part.lanes);
-    if (part.leads) job.rows.finish(part.row, node, column, start - sum);
-  });
+  job.triangle.forEachSlice(
+      warp / columns, teams, [](int) {},
+      [&](const auto& part) {
+        const int node = part.leads ? job.rows.order[part.row] : 0;
+        const auto start = part.leads ? job.rows.start(part.row, node, column) : Segment<T, B>{};
+        Segment<T, B> sum{};
+        job.triangle.gather(
+            part, job.rows.work(column), [](T value) { return !isPending(value); }, [](int) { return 0; },
+            [&](const auto& slot, const Segment<T, B>& w, int) { sum.addProduct(slot.factor().template as<T>(), w); });
+        sum.sumOver(part.lanes);
+        if (part.leads) job.rows.finish(part.row, node, column, start - sum);
+      });
 }
 
 template <int B, class T, class Stored>

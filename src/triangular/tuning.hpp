@@ -31,6 +31,8 @@ inline constexpr int cached = 1;
 
 inline constexpr int stagingKilobytes = 176;
 inline constexpr int variant = 0;
+inline constexpr int variant3 = 0;
+inline constexpr int ahead = 0;
 inline constexpr int wideBlocks1 = 8;
 inline constexpr int wideBlocks3 = 2;
 inline constexpr int thinBlocks3 = 1;
