@@ -24,10 +24,11 @@ TRIGON_HOST_DEVICE bool isPending(T value) {
   }
 }
 
-/// A caller's NaN can carry the pending bits, and would leave its readers waiting for ever.
+/// Another NaN can carry the pending bits, and would leave its readers waiting for ever. All NaNs are replaced, since a
+/// compiler may work out a NaN's bits in one way for a test and in another for the store.
 template <class Real>
 TRIGON_HOST_DEVICE Real arrived(Real value) {
-  return isPending(value) ? cuda::std::numeric_limits<Real>::quiet_NaN() : value;
+  return cuda::std::isnan(value) ? cuda::std::numeric_limits<Real>::quiet_NaN() : value;
 }
 
 /// The value as it stands, which may be pending.
