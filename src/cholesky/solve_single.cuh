@@ -52,8 +52,6 @@ class SingleSolve {
 #pragma unroll 1
     for (int k = warp() * sliceWidth; k < length; k += sliceStep) {
       const Slice slice = load(blockRow + k * stride_, stride_, length - k);
-      prefetch(blockRow + (k + sliceStep) * stride_, min(sliceWidth, length - k - sliceStep) * stride_, lane(),
-               warpLanes);
       T y[1];
       awaitAll(y, {{solved + k, k + lane() % sliceWidth < length}}, task_.soonAfter(k / tileSize));
       sum -= times(slice, y[0]);
@@ -97,10 +95,6 @@ class SingleSolve {
         for (; block > task_.block; --block) {
           const int stride = front_.stride(block);
           const Slice slice = load(a_.factor + front_.tileOffset(block, task_.block) + k * stride, stride, pivots_ - k);
-          if (block - 1 > task_.block) {
-            prefetch(a_.factor + front_.tileOffset(block - 1, task_.block) + k * tileSize,
-                     min(sliceWidth, pivots_ - k) * tileSize, lane(), warpLanes);
-          }
           const int2 current = rows;
           rows = permutedRows(block - 1);
           addTransposed(sums, slice, awaitSolution(block, current));
