@@ -48,8 +48,7 @@ double backwardError(const Executor& executor, SparseRows<T> a, const T* x, cons
           // A dense row would keep one thread busy for long. Cutting it short only overstates the error.
           const std::int64_t end = std::min(a.offsets[i + 1], a.offsets[i] + 256);
           for (std::int64_t k = a.offsets[i]; k < end; ++k) values[1] += magnitude(a.values[k]);
-          for (int n = 0; n < 4; ++n)
-            largest[n] = std::max(largest[n], cuda::std::bit_cast<std::uint64_t>(values[n]));
+          for (int n = 0; n < 4; ++n) largest[n] = std::max(largest[n], cuda::std::bit_cast<std::uint64_t>(values[n]));
         }
         for (int n = 0; n < 4; ++n) fetchMax(norms[n], largest[n]);
       });
