@@ -84,7 +84,7 @@ Ic0Ordering chooseIc0Ordering(const Executor& executor, const BlockPattern& patt
   if (wanted == "auto" && facts.nearlyExact) return natural();
 
   const double depth = affordableDepth(pattern, vectors);
-  const auto cycle = tuning::colors ? tuning::colors : static_cast<int>(std::min<double>(depth, mostCycleColors));
+  const auto cycle = static_cast<int>(std::min<double>(depth, mostCycleColors));
   const double neighbours = 2.0 * pattern.links / pattern.nodes;
   // Following the given order means walking its whole depth once, which an irregular mesh makes far longer than a grid.
   const bool follow =

@@ -86,15 +86,7 @@ class FusedIteration final : public Iteration<T> {
 
   template <int B, class Stored>
   void launch(const PackedTriangles<Stored>& factor, const IterationGoal& goal) {
-    if constexpr (std::is_same_v<T, double> && std::is_same_v<Stored, float> && B != 2) {
-      const int variant = B == 1 ? tuning::variant : tuning::variant3;
-      if (variant == 1) return launchAs<FusedJob<B, T, Stored, B == 1 ? 1024 : 384>>(factor, goal);
-      if (variant == 2) return launchAs<FusedJob<B, T, Stored, B == 1 ? 640 : 640>>(factor, goal);
-    }
-    launchAs<FusedJob<B, T, Stored>>(factor, goal);
-  }
-  template <class Job, class Stored>
-  void launchAs(const PackedTriangles<Stored>& factor, const IterationGoal& goal) {
+    using Job = FusedJob<B, T, Stored>;
     const Job job{{schedule_, Direction::forward, factor.lower.data(), triangles_.lower.data(), 1, Job::mostThreads},
                   {schedule_, Direction::backward, factor.upper.data(), triangles_.upper.data(), 1, Job::mostThreads},
                   diagonal_.data(),
@@ -107,9 +99,7 @@ class FusedIteration final : public Iteration<T> {
                   partialSums_.data(),
                   recurrence_.data(),
                   goal,
-                  starting_,
-                  tuning::interleave,
-                  tuning::ahead};
+                  starting_};
     launchResident(executor_, fusedKernel<Job>, job.lower.shape(), job);
   }
 

@@ -59,7 +59,7 @@ __device__ __forceinline__ double realDot(const Segment<T, B>& x, const Segment<
 
 /// All vectors are in the schedule's numbering. u and y share an array, with the tags 0 and 1. The tag of p is the
 /// parity of the iteration.
-template <int B, class T, class Stored, int Threads = (B == 1 && sizeof(T) <= 8 ? 768 : 512)>
+template <int B, class T, class Stored>
 struct FusedJob {
   using Vector = Segment<T, B>;
   using Square = Block<T, B>;
@@ -67,7 +67,8 @@ struct FusedJob {
 
   using Triangle = StreamedTriangle<B, Stored, T>;
 
-  static constexpr int mostThreads = Threads;
+  /// As many as leave each the registers that it needs.
+  static constexpr int mostThreads = B == 1 && sizeof(T) <= 8 ? 768 : 512;
 
   Triangle lower, upper;
   const T* matrixDiagonal;
@@ -77,13 +78,10 @@ struct FusedJob {
   Recurrence* recurrence;
   IterationGoal goal;
   bool starting;  ///< r is new and the other vectors are zero
-  int interleave;
-  int ahead;
 
   template <class Expect, class Body>
   __device__ __forceinline__ void sweep(const Triangle& triangle, const Expect& expect, const Body& body) const {
-    const int warp = interleave ? threadIdx.x / warpLanes * gridDim.x + blockIdx.x
-                                : static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / warpLanes;
+    const int warp = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / warpLanes;
     triangle.forEachSlice(warp, static_cast<int>(gridDim.x * blockDim.x) / warpLanes, expect, body);
   }
 
@@ -93,7 +91,6 @@ struct FusedJob {
   __device__ __forceinline__ Sums<1> backward(Real beta, int tag) const {
     Sums<1> sums{};
     const auto expect = [&](int row) {
-      if (!ahead) return;
       prefetch<B>(uy, row);
       prefetch<B>(s, row);
       prefetch<B * B>(inverseDiagonal, row);
@@ -131,7 +128,6 @@ struct FusedJob {
   __device__ __forceinline__ Sums<2> forward(Real alpha) const {
     Sums<2> sums{};
     const auto expect = [&](int row) {
-      if (!ahead) return;
       prefetch<B>(r, row);
       prefetch<B>(uy, row);
       prefetch<B>(d, row);

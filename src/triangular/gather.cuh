@@ -69,11 +69,10 @@ class StreamedTriangle {
         matrix_(matrix),
         count_(schedule.slices()),
         backward_(direction == Direction::backward),
-        mostSlots_(warpLanes * schedule.blocksPerLane + slotAlignment),
-        cached_(tuning::cached) {
+        mostSlots_(warpLanes * schedule.blocksPerLane + slotAlignment) {
     const GpuProperties& gpu = schedule.executor.properties();
     const int stageBytes = rowEndBytes + mostSlots_ * slotBytes;
-    const int sharedBytes = std::min(tuning::stagingKilobytes * 1024, gpu.sharedBytesPerBlock - staticSharedBytes);
+    const int sharedBytes = std::min(tuning::stagingBytes, gpu.sharedBytesPerBlock - staticSharedBytes);
     const std::int64_t wanted = schedule.warpsInFlight(vectors);
     const auto warps = static_cast<int>(std::min<std::int64_t>(
         {ceilDiv(wanted, gpu.multiprocessors), mostThreads / warpLanes, sharedBytes / stageBytes}));
@@ -241,7 +240,7 @@ class StreamedTriangle {
     for (int k = 0; k < round; ++k) {
       if (slot + k * step >= end) continue;
       const Value* first = unknowns + columns[k * step] * B;
-      values[k] = Segment<Value, B>::from([&](int i) { return cached_ ? peekCached(first + i) : peek(first + i); });
+      values[k] = Segment<Value, B>::from([&](int i) { return peekCached(first + i); });
       loaded[k] = load(columns[k * step]);
     }
     while (true) {
@@ -272,7 +271,7 @@ class StreamedTriangle {
   int count_;
   bool backward_;
   int mostSlots_;
-  int cached_;
+
   int bufferBytes_ = 0;  ///< for each warp
   LaunchShape shape_;
 };

@@ -7,7 +7,6 @@
 #include "device/lanes.cuh"
 #include "device/resident.cuh"
 #include "ordering/hash.hpp"
-#include "triangular/tuning.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -163,9 +162,7 @@ Levels findLevels(const Executor& executor, const BlockPattern& pattern, int cyc
   if (executor.onGpu()) {
     constexpr int blockThreads = 128;
     marks.fillBytes(0xff);
-    const int blocks = std::min(ceilDiv(pattern.nodes, blockThreads),
-                                executor.properties().multiprocessors * tuning::levelWarps * warpLanes / blockThreads);
-    launchResident(executor, markKernel, {blocks, blockThreads}, job);
+    launchResident(executor, markKernel, {ceilDiv(pattern.nodes, blockThreads), blockThreads}, job);
   } else {
     markOnHost(job);
   }

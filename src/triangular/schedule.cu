@@ -19,8 +19,7 @@ TRIGON_HOST_DEVICE int logLanesOf(Key key) { return static_cast<int>(key % (1 <<
 
 int chooseBlocksPerLane(const BlockPattern& pattern, int depth) {
   const bool wide = pattern.links / depth * pattern.blockSize * pattern.blockSize >= tuning::wideLevelEntries;
-  if (pattern.blockSize == 3) return wide ? tuning::wideBlocks3 : tuning::thinBlocks3;
-  return wide ? tuning::wideBlocks1 / pattern.blockSize : blocksPerRound(pattern.blockSize);
+  return (wide ? tuning::blocksPerLaneInWideLevels : tuning::blocksPerLaneInThinLevels)[pattern.blockSize - 1];
 }
 
 /// Fills in the order and counts each row's links. Returns the rows' keys.

@@ -82,9 +82,7 @@ void run(const Schedule& schedule, const Stored* values, const Sweep<T>& sweep) 
     using Job = SweepJob<B, T, Stored>;
     const RowEnds<B, T> rows{sweep, schedule.order.data()};
     if (!schedule.executor.onGpu()) return sweepOnHost(schedule, values, rows);
-    const Job job{rows,
-                  {schedule, sweep.direction, values, nullptr, sweep.b.columns,
-                   std::min(Job::mostThreads, tuning::sweepThreads)}};
+    const Job job{rows, {schedule, sweep.direction, values, nullptr, sweep.b.columns, Job::mostThreads}};
     launchResident(schedule.executor, sweepKernel<B, T, Stored>, job.triangle.shape(), job);
   });
 }

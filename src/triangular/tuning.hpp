@@ -1,16 +1,22 @@
-// The tuning constants of triangular solves, IC0 and the fused CG iteration. Measured on an H100.
+// The tuning constants of triangular solves, IC0 and the fused CG iteration, chosen for an H200.
 #pragma once
 
 namespace Trigon::core::tuning {
 
-/// Levels that a sweep keeps in flight. The later ones load their entries meanwhile; more only crowd the L2 cache
+/// Levels that a kernel keeps in flight. The later ones load their entries meanwhile; more only crowd the L2 cache
 /// with polls.
 inline constexpr int levelsInFlight = 6;
-/// Warps for each multiprocessor that a sweep starts however thin its levels are on average, as some are wider.
+/// Warps for each multiprocessor that a kernel starts however thin its levels are on average, as some are wider.
 inline constexpr int leastWarpsEach = 4;
+/// The shared memory of a multiprocessor that holds slices. The rest of it is the L1 cache that the gathers need.
+inline constexpr int stagingBytes = 176 * 1024;
 
-/// A level with this many scalar entries keeps the GPU busy, so its rows can take fewer lanes and several rounds.
+/// A level with this many scalar entries keeps the GPU busy, so its rows can take fewer lanes, which cost less in sums
+/// and more in latency.
 inline constexpr int wideLevelEntries = 100000;
+/// The blocks for each lane, by block size from 1.
+inline constexpr int blocksPerLaneInThinLevels[] = {4, 2, 1};
+inline constexpr int blocksPerLaneInWideLevels[] = {8, 4, 2};
 
 /// The multicolour ordering takes one colour for so many bytes that an iteration moves: the wait between two colours
 /// then hides behind the memory traffic.
@@ -26,21 +32,5 @@ inline constexpr int fewNodes = 512;
 inline constexpr int toleratedDepthRatio = 2;
 /// An iteration on vectors in host memory is about this many times slower, and hides as many more levels.
 inline constexpr int hostVectorSlowdown = 30;
-
-inline constexpr int cached = 1;
-
-inline constexpr int stagingKilobytes = 176;
-inline constexpr int variant = 0;
-inline constexpr int variant3 = 0;
-inline constexpr int ahead = 0;
-inline constexpr int wideBlocks1 = 8;
-inline constexpr int wideBlocks3 = 2;
-inline constexpr int thinBlocks3 = 1;
-inline constexpr int interleave = 0;
-inline constexpr int factorLevels = 6;
-inline constexpr int factorLanes = 1;
-inline constexpr int colors = 0;
-inline constexpr int levelWarps = 64;
-inline constexpr int sweepThreads = 1024;
 
 }  // namespace Trigon::core::tuning
