@@ -74,6 +74,12 @@ def details() -> str:
         f"{ours['backward_error']:.0e} / {theirs['backward_error']:.0e}"] for ours, theirs in pairs("cholesky")])
 
 
+def alone(name: str) -> str:
+    return markdown(["Matrix", "Entries of L, M", *STEPS.values(), "Backward error"], [[
+        label(row), figure(row["factor_entries"] / 1e6), *(figure(row[key]) for key in STEPS),
+        f"{row['backward_error']:.0e}"] for row in results(name)])
+
+
 def chart(compared: Sequence[Pair]) -> str:
     """Speed-ups over cuDSS as SVG: one panel of bars for each step."""
     keys = ["first_solution_ms", "refactor_ms", "solve_ms"]
@@ -150,6 +156,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "two-threads": lambda: comparison(
         [(ours, theirs) for ours in results("two-threads") for _, theirs in pairs("cholesky")
          if theirs["matrix"] == ours["matrix"]], ["analysis_ms", "first_solution_ms"]),
+    "huge": lambda: alone("huge"),
     "cusolver": lambda: comparison(pairs("cusolver", "cuSOLVER_Cholesky"), NUMERIC_STEPS, summary=False),
     "host": lambda: comparison(pairs("host", "CHOLMOD"), summary=False),
     "ic0": lambda: ic0("ic0", summary=True),

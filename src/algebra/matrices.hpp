@@ -15,6 +15,7 @@ struct SparseRows {
   OffsetReader offsets{};
   const int* columns = nullptr;
   const T* values = nullptr;
+  int longestRow = 0;  ///< if known, so that a dense row is not left to a few lanes
 };
 
 /// The caller's matrix where an executor can read it: in place if it can be, unless `keep` asks for a copy.

@@ -13,7 +13,9 @@ struct RowProduct {
 
   int logLanes() const {
     constexpr int entriesPerLane = 4;
-    return logLanesFor(static_cast<int>(a.entries / std::max(a.rows, 1)), entriesPerLane);
+    constexpr int mostEntriesPerLane = 128;
+    return std::max(logLanesFor(static_cast<int>(a.entries / std::max(a.rows, 1)), entriesPerLane),
+                    logLanesFor(a.longestRow, mostEntriesPerLane));
   }
 
   TRIGON_HOST_DEVICE T operator()(std::int64_t row, const Lanes& lanes) const {

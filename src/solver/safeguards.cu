@@ -6,20 +6,29 @@
 #include "device/scalar.hpp"
 #include "device/staging.hpp"
 #include "solver/safeguards.hpp"
+#include "sparse/pivots.hpp"
 
 namespace Trigon::core {
 namespace {
 
 constexpr int mostSteps = 4;
+constexpr int longRow = 256;
+constexpr int normCount = 4;
 // A third to a fifth of the promised backward error, since other right-hand sides may fare worse than the trial's.
 template <class T>
 constexpr double trialError = 16 * double{epsilon<T>};
 
-template <class T>
-SparseRows<T> rowsOf(const HermitianMatrix<T>& matrix) {
-  const Pattern& pattern = matrix.pattern();
-  return {
-      pattern.rows, pattern.entries(), {pattern.offsets.data(), sizeof(int)}, pattern.columns.data(), matrix.values()};
+/// The length of the longest row, or 1 if all are short.
+int findLongestRow(const Pattern& pattern, Array<std::uint64_t>& buffer) {
+  std::uint64_t* longest = buffer.reserve(*pattern.executor, normCount);
+  buffer.fillBytes(0);
+  const int* offsets = pattern.offsets.data();
+  forEach(
+      *pattern.executor, pattern.rows, TRIGON_LAMBDA(int i) {
+        const std::uint64_t length = offsets[i + 1] - offsets[i];
+        if (length > longRow) fetchMax(*longest, length);
+      });
+  return std::max(static_cast<int>(buffer.read(0)), 1);
 }
 
 /// Values between 0 and 2 that look random, so that they have a smooth part and a rough one.
@@ -36,21 +45,22 @@ void fillTrialSolution(const Executor& executor, DenseView<T> x) {
 template <class T>
 double backwardError(const Executor& executor, SparseRows<T> a, const T* x, const T* b, const T* r,
                      Array<std::uint64_t>& buffer) {
-  std::array<double, 4> result{};
+  std::array<double, normCount> result{};
   std::uint64_t* norms = buffer.reserve(executor, result.size());
   buffer.fillBytes(0);
   const int workers = std::min(a.rows, 2048);  // few, since each ends with atomics on the same words
   forEach(
       executor, workers, TRIGON_LAMBDA(int worker) {
-        std::uint64_t largest[4] = {};
+        std::uint64_t largest[normCount] = {};
         for (std::int64_t i = worker; i < a.rows; i += workers) {
-          double values[4] = {magnitude(r[i]), 0, magnitude(x[i]), magnitude(b[i])};
+          double values[normCount] = {magnitude(r[i]), 0, magnitude(x[i]), magnitude(b[i])};
           // A dense row would keep one thread busy for long. Cutting it short only overstates the error.
-          const std::int64_t end = std::min(a.offsets[i + 1], a.offsets[i] + 256);
+          const std::int64_t end = std::min(a.offsets[i + 1], a.offsets[i] + longRow);
           for (std::int64_t k = a.offsets[i]; k < end; ++k) values[1] += magnitude(a.values[k]);
-          for (int n = 0; n < 4; ++n) largest[n] = std::max(largest[n], cuda::std::bit_cast<std::uint64_t>(values[n]));
+          for (int n = 0; n < normCount; ++n)
+            largest[n] = std::max(largest[n], cuda::std::bit_cast<std::uint64_t>(values[n]));
         }
-        for (int n = 0; n < 4; ++n) fetchMax(norms[n], largest[n]);
+        for (int n = 0; n < normCount; ++n) fetchMax(norms[n], largest[n]);
       });
   executor.copy(result.data(), Memory::host, norms, executor.memory(), sizeof(result));
   return result[0] / (result[1] * result[2] + result[3]);
@@ -84,12 +94,19 @@ Safeguards<T>::Safeguards(std::unique_ptr<Engine<T>> engine, const HermitianMatr
       executor_(*matrix.pattern().executor),
       stepsAsked_(std::get<int>(options.at(refinementOption().name))),
       steps_(statistics.refinementSteps),
-      totals_(executor_) {}
+      totals_(executor_) {
+  const Pattern& pattern = matrix.pattern();
+  rows_ = {
+      pattern.rows, pattern.entries(), {pattern.offsets.data(), sizeof(int)}, pattern.columns.data(), matrix.values()};
+}
 
 template <class T>
 void Safeguards<T>::factor() {
   engine_->factor();
   const Doubts doubts = engine_->doubts();
+  // Summed by a few lanes, a dense row's residual would be slow, and too rough to refine with.
+  if ((doubts.accuracy || stepsAsked_ > 0) && rows_.longestRow == 0)
+    rows_.longestRow = findLongestRow(matrix_.pattern(), norms_);
   if (doubts.tinyPivotRow >= 0) refuseIfSingular(doubts.tinyPivotRow);
   steps_ = std::max(stepsAsked_, doubts.accuracy ? stepsNeeded() : 0);
 }
@@ -103,7 +120,7 @@ void Safeguards<T>::refuseIfSingular(int row) {
   engine_->solve(x.readOnly(), x);
   scaleByRootOfDiagonal(matrix_, x.data, -1);
   const double norm = sumOfSquares(totals_, x.readOnly()).root();
-  if (realPart(executor_.read(x.data + row)) / norm / norm > epsilon<T>) return;
+  if (realPart(executor_.read(x.data + row)) / norm / norm > eigenvalueNoise<T>) return;
   Failure{Failure::Kind::singular,
           "The matrix is singular to working precision: the pivot of row {row} is only rounding error.", row, row}
       .raise();
@@ -116,14 +133,14 @@ int Safeguards<T>::stepsNeeded() {
   const DenseView<T> b = vectorsIn(executor_, b_, rows, 1);
   const DenseView<T> r = vectorsIn(executor_, r_, rows, 1);
   fillTrialSolution(executor_, x);
-  multiply(totals_, T(1), rowsOf(matrix_), x.data, T(0), b.data);
+  multiply(totals_, T(1), rows_, x.data, T(0), b.data);
   engine_->solve(b.readOnly(), x);
   double previous = HUGE_VAL;
   for (int steps = 0;; ++steps) {
     residual(b.readOnly(), x.readOnly(), r);
-    const double error = backwardError(executor_, rowsOf(matrix_), x.data, b.data, r.data, norms_);
-    if (!(error < previous / 2)) return std::max(steps - 1, 0);
-    if (error <= trialError<T> || steps == mostSteps) return steps;
+    const double error = backwardError(executor_, rows_, x.data, b.data, r.data, norms_);
+    if (!(error < previous)) return std::max(steps - 1, 0);
+    if (error <= trialError<T> || error > previous / 2 || steps == mostSteps) return steps;
     previous = error;
     correct(x, r);
   }
@@ -133,7 +150,7 @@ template <class T>
 void Safeguards<T>::residual(DenseView<const T> b, DenseView<const T> x, DenseView<T> r) {
   copyColumns(executor_, r, b);
   for (int c = 0; c < x.columns; ++c) {
-    multiply(totals_, T(-1), rowsOf(matrix_), x.data + c * x.stride, T(1), r.data + c * r.stride);
+    multiply(totals_, T(-1), rows_, x.data + c * x.stride, T(1), r.data + c * r.stride);
   }
 }
 

@@ -34,6 +34,7 @@ class Safeguards final : public Engine<T> {
   const int stepsAsked_;
   int& steps_;
   Totals totals_;
+  SparseRows<T> rows_;
   Array<T> b_, r_, trial_;
   Array<std::uint64_t> norms_;
 };

@@ -68,7 +68,10 @@ std::optional<Failure> findBadPivot(const HermitianMatrix<T>& matrix, const Real
 template <class T>
 Doubts checkPivots(const HermitianMatrix<T>& matrix, const RealOf<T>* pivots, const int* order,
                    const RealOf<T>* inverseSizes) {
-  const auto fault = scanPivots(matrix, pivots, order, summedNoise<T>(matrix.pattern().rows), inverseSizes);
+  // Errors that all have one sign, as truncation's do, add up in full.
+  const int rows = matrix.pattern().rows;
+  const RealOf<T> truncated = sizeof(RealOf<T>) == 4 ? rows * eigenvalueNoise<T> : 0;
+  const auto fault = scanPivots(matrix, pivots, order, std::max(summedNoise<T>(rows), truncated), inverseSizes);
   if (!fault) return {};
   if (fault->kind == unacceptable) describePivot(matrix, pivots, order, fault->position).raise();
   Doubts doubts;

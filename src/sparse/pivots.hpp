@@ -13,6 +13,11 @@ namespace Trigon::core {
 template <class T>
 inline constexpr RealOf<T> pivotNoise = 16 * epsilon<T>;
 
+/// A matrix with a unit diagonal and an eigenvalue this small is singular to working precision. The tensor cores
+/// truncate single-precision sums, which moves every eigenvalue up a little.
+template <class T>
+inline constexpr RealOf<T> eigenvalueNoise = (sizeof(RealOf<T>) == 4 ? 2 : 1) * epsilon<T>;
+
 /// A pivot is the square of L's diagonal entry. It is judged against A's diagonal entry in its row, so that the
 /// verdict does not depend on units. NaN fails.
 template <class Real>

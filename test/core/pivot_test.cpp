@@ -98,6 +98,30 @@ TYPED_TEST(Pivots, KeepTheBackwardErrorWhereInversesGrow) {
   }
 }
 
+// A beam of fourth differences with a dense row: the last pivots are tiny, and the row sums thousands of terms.
+TYPED_TEST(Pivots, KeepTheBackwardErrorOfAnIllConditionedArrow) {
+  using Scalar = typename TypeParam::Scalar;
+  const int n = sizeof(RealOf<Scalar>) == 4 ? 30 : 3000;
+  Entries entries{{{n, n}, n}};
+  for (int i = 0; i < n; ++i) {
+    entries[{i, i}] = 6;
+    if (i > 0) couple(entries, i, i - 1, -4);
+    if (i > 1) couple(entries, i, i - 2, 1);
+    couple(entries, n, i, i % 2 == 0 ? 0.25 : -0.25);
+  }
+  const Matrix<Scalar> a(n + 1, entries);
+  std::vector<Scalar> b(a.rows);
+  for (const auto& [at, value] : entries) b[at.first] += rounded<Scalar>(value);
+  this->forEachDirectSolver(
+      [&](auto& solver) {
+        std::vector<Scalar> x(a.rows);
+        solver.factor(a.view());
+        solver.solve({b.data(), a.rows}, {x.data(), a.rows});
+        EXPECT_LE(backwardError(a, x.data(), b.data()), errorBound<Scalar>);
+      },
+      {{"Ordering", std::string("nested dissection")}});
+}
+
 TYPED_TEST(Pivots, RefineOnlyWhenAskedIfTheMatrixIsBenign) {
   using Scalar = typename TypeParam::Scalar;
   const Matrix<Scalar> a(12 * 12 * 12, grid(12, 12, 12));
