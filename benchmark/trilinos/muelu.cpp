@@ -35,8 +35,9 @@ void timeCoarseSolver(const std::string& matrix, const System& system, const std
   system.check();
   if (isDirectSolver(name) && ourSolves->numCalls() == 0) throw std::runtime_error("MueLu did not use " + name);
 
-  const auto coarse =
-      cycle->GetHierarchy()->GetLevel(1)->Get<Teuchos::RCP<Xpetra::Matrix<double, int, driver::GlobalId>>>("A");
+  const auto levels = cycle->GetHierarchy();
+  const auto coarse = levels->GetLevel(levels->GetNumLevels() - 1)
+                          ->Get<Teuchos::RCP<Xpetra::Matrix<double, int, driver::GlobalId>>>("A");
   if (system.a->getComm()->getRank() != 0) return;
   std::printf(
       R"({"matrix": "%s", "coarse_rows": %zu, "coarse_solver": "%s", "setup_ms": %.1f, "second_setup_ms": %.1f, )"
