@@ -65,8 +65,6 @@ Executor::Executor(const std::string& device, Placement placement)
   if (gpu_ < 0) check(cudaGetDevice(&gpu_), "asking for the current device");
   memory_ = Memory::device;
   properties_.multiprocessors = attribute(cudaDevAttrMultiProcessorCount, gpu_);
-  properties_.computeCapability =
-      10 * attribute(cudaDevAttrComputeCapabilityMajor, gpu_) + attribute(cudaDevAttrComputeCapabilityMinor, gpu_);
   properties_.sharedBytesPerBlock = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu_);
 }
 

@@ -13,7 +13,6 @@ namespace Trigon::core {
 
 struct GpuProperties {
   int multiprocessors = 0;
-  int computeCapability = 0;  ///< 90 for sm_90
   int sharedBytesPerBlock = 0;
 };
 
