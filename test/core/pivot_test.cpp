@@ -48,6 +48,16 @@ TYPED_TEST(Pivots, GiveTheSameVerdictsInAnyUnits) {
   });
 }
 
+// A pivot that is judged against another row's diagonal would fail here. A path has too plain a tree to show that.
+TYPED_TEST(Pivots, AreJudgedAgainstTheirOwnRow) {
+  using Scalar = typename TypeParam::Scalar;
+  const Matrix<Scalar> a(400, rescaled(grid(20, 20), sizeof(RealOf<Scalar>) == 4 ? 4 : 30, 1));
+  this->forEachDirectSolver([&](auto& solver) {
+    solver.factor(a.view());
+    EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+  });
+}
+
 TYPED_TEST(Pivots, FindLargeSingularMatricesWhicheverWayTheRoundingGoes) {
   using Scalar = typename TypeParam::Scalar;
   this->forEachDirectSolver([&](auto& solver) {
