@@ -221,9 +221,7 @@ void Algebra<Scalar>::multiply(Scalar alpha, const CsrView<Scalar>& a, In x, Sca
     const auto from = input.view();
     const auto to = output.view();
     if (from.data == to.data || overlapInPart(from, to.readOnly())) throw InvalidArgument("x and y overlap.");
-    for (int c = 0; c < y.columns; ++c) {
-      core::multiply(totals, T(alpha), matrix.view(), from.data + c * from.stride, T(beta), to.data + c * to.stride);
-    }
+    core::multiply(totals, T(alpha), matrix.view(), from, T(beta), to);
     output.writeBack();
   });
 }

@@ -3,7 +3,7 @@
 
 #include "Trigon/core/algebra.hpp"
 #include "algebra/totals.hpp"
-#include "sparse/input_pattern.hpp"
+#include "sparse/hermitian_matrix.hpp"
 
 namespace Trigon::core {
 
@@ -17,6 +17,13 @@ struct SparseRows {
   const T* values = nullptr;
   int longestRow = 0;  ///< if known, so that a dense row is not left to a few lanes
 };
+
+template <class T>
+SparseRows<T> rowsOf(const HermitianMatrix<T>& matrix) {
+  const Pattern& pattern = matrix.pattern();
+  return {
+      pattern.rows, pattern.entries(), {pattern.offsets.data(), sizeof(int)}, pattern.columns.data(), matrix.values()};
+}
 
 /// The caller's matrix where an executor can read it: in place if it can be, unless `keep` asks for a copy.
 template <class T>
@@ -34,9 +41,9 @@ class StagedRows {
   SparseRows<T> view_;
 };
 
-/// y = alpha A x + beta y for one vector. With beta = 0, y is not read. Does not wait for the device.
+/// y = alpha A x + beta y. With beta = 0, y is not read. Does not wait for the device.
 template <class T>
-void multiply(Totals& totals, T alpha, const SparseRows<T>& a, const T* x, T beta, T* y);
+void multiply(Totals& totals, T alpha, const SparseRows<T>& a, DenseView<const T> x, T beta, DenseView<T> y);
 
 template <class T>
 void extractDiagonal(const Executor& executor, const SparseRows<T>& a, T* diagonal);

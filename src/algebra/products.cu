@@ -3,6 +3,23 @@
 #include "device/staging.hpp"
 
 namespace Trigon::core {
+namespace {
+
+/// The items are the rows of the first column, then those of the second, and so on.
+template <class T>
+struct BlockProduct {
+  SparseRows<T> a;
+  DenseView<const T> x;
+
+  TRIGON_HOST_DEVICE std::int64_t columnOf(std::int64_t item) const { return item < a.rows ? 0 : item / a.rows; }
+
+  TRIGON_HOST_DEVICE T operator()(std::int64_t item, const Lanes& lanes) const {
+    const std::int64_t column = columnOf(item);
+    return RowProduct<T>{a, x.data + column * x.stride}(item - column * a.rows, lanes);
+  }
+};
+
+}  // namespace
 
 template <class T>
 StagedRows<T>::StagedRows(const Executor& executor, const PatternView& pattern, const void* values, bool keep) {
@@ -24,11 +41,14 @@ StagedRows<T>::StagedRows(const Executor& executor, const PatternView& pattern, 
 }
 
 template <class T>
-void multiply(Totals& totals, T alpha, const SparseRows<T>& a, const T* x, T beta, T* y) {
-  const RowProduct<T> product{a, x};
+void multiply(Totals& totals, T alpha, const SparseRows<T>& a, DenseView<const T> x, T beta, DenseView<T> y) {
+  const BlockProduct<T> product{a, x};
   gatherAndReduce<1>(
-      totals, a.rows, product.logLanes(), product, TRIGON_LAMBDA(std::int64_t row, T sum, Sums<1>&) {
-        y[row] = beta == T(0) ? alpha * sum : alpha * sum + beta * y[row];
+      totals, std::int64_t{a.rows} * x.columns, RowProduct<T>{a, x.data}.logLanes(), product,
+      TRIGON_LAMBDA(std::int64_t item, T sum, Sums<1>&) {
+        const std::int64_t column = product.columnOf(item);
+        T& target = y.data[column * y.stride + (item - column * product.a.rows)];
+        target = beta == T(0) ? alpha * sum : alpha * sum + beta * target;
       });
 }
 
@@ -44,9 +64,9 @@ void extractDiagonal(const Executor& executor, const SparseRows<T>& a, T* diagon
       });
 }
 
-#define INSTANTIATE(T)                                                       \
-  template class StagedRows<T>;                                              \
-  template void multiply(Totals&, T, const SparseRows<T>&, const T*, T, T*); \
+#define INSTANTIATE(T)                                                                           \
+  template class StagedRows<T>;                                                                  \
+  template void multiply(Totals&, T, const SparseRows<T>&, DenseView<const T>, T, DenseView<T>); \
   template void extractDiagonal(const Executor&, const SparseRows<T>&, T*);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 

@@ -77,7 +77,6 @@ void gatherAndReduce(Totals& totals, std::int64_t items, int logLanes, const Gat
     checkLaunch("launching a reduction");
     return;
   }
-  constexpr int hostGrain = 2048;
   const auto pieces = static_cast<int>(std::clamp<std::int64_t>(items / hostGrain, 1, Totals::mostBlocks));
   double* partialSums = totals.partialSums();
 #pragma omp parallel for schedule(static) if (pieces > 1)

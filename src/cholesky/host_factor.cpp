@@ -50,7 +50,9 @@ class HostTile {
   T* column(int c) { return reinterpret_cast<T*>(storage_.data()) + c * std::ptrdiff_t{tileSize}; }
   int& progress(int block) const { return a_.progress[front_.firstBlockRow + block]; }
   T* diagonal() const { return a_.workspace + front_.diagonals + std::int64_t{task_.column} * tileArea; }
-  Block<T> stored() const { return {a_.factor + front_.tileOffset(task_.row, task_.column), front_.stride(task_.row)}; }
+  Submatrix<T> stored() const {
+    return {a_.factor + front_.tileOffset(task_.row, task_.column), front_.stride(task_.row)};
+  }
 
   void addEntries() {
     const int* range = a_.entryStart + front_.tileNumber(task_.row, task_.column);
@@ -80,7 +82,7 @@ class HostTile {
     const int length = front_.pivotsBefore(task_.column);
     for (int begin = 0; begin < length; begin += productLength) {
       const int end = std::min(length, begin + productLength);
-      const auto operand = [&](int block) -> Block<const T> {
+      const auto operand = [&](int block) -> Submatrix<const T> {
         waitFor(progress(block), ceilDiv(end, tileSize));
         return {a_.factor + front_.tileOffset(block, begin / tileSize), front_.stride(block)};
       };
@@ -119,7 +121,7 @@ class HostTile {
     if (task_.row + 1 < front_.blockRows()) std::copy_n(column(0), tileSize * pivots_, diagonal());
 
     // The first columns of M^-1 are [I; -L21] L11^-1.
-    const Block<T> inverse = stored();
+    const Submatrix<T> inverse = stored();
     for (int c = 0; c < pivots_; ++c) {
       T* target = inverse.data + c * inverse.stride;
       for (int r = 0; r < inverse.stride; ++r) target[r] = r < pivots_ ? T(r == c ? 1 : 0) : -column(c)[r];
@@ -136,7 +138,7 @@ class HostTile {
     waitFor(progress(task_.column), task_.column + 1);
     divideByLower<T>(rows_, pivots_, 'C', {diagonal(), tileSize}, {column(0), tileSize});
     updateRest(0, 0, pivots_, diagonal());
-    const Block<T> target = stored();
+    const Submatrix<T> target = stored();
     for (int c = 0; c < pivots_; ++c) std::copy_n(column(c), target.stride, target.data + c * target.stride);
   }
 

@@ -7,14 +7,15 @@ namespace Trigon::core {
 
 /// A column-major block.
 template <class T>
-struct Block {
+struct Submatrix {
   T* data;
   int stride;
 };
 
 /// C = alpha A op(B) + beta C, where C is m by n and op is 'N', 'T' or 'C'.
 template <class T>
-void multiplyBlocks(int m, int n, int k, T alpha, Block<const T> a, char op, Block<const T> b, T beta, Block<T> c) {
+void multiplyBlocks(int m, int n, int k, T alpha, Submatrix<const T> a, char op, Submatrix<const T> b, T beta,
+                    Submatrix<T> c) {
   if (m == 0 || n == 0 || k == 0) return;
   if (m == 1 && op != 'C') {
     const char other = op == 'N' ? 'T' : 'N';
@@ -28,7 +29,7 @@ void multiplyBlocks(int m, int n, int k, T alpha, Block<const T> a, char op, Blo
 
 /// B = B op(L)^-1, where B is m by n and L is lower triangular.
 template <class T>
-void divideByLower(int m, int n, char op, Block<const T> lower, Block<T> b) {
+void divideByLower(int m, int n, char op, Submatrix<const T> lower, Submatrix<T> b) {
   const T one(1);
   FunctionMap<T>::trsm("R", "L", &op, "N", &m, &n, &one, lower.data, &lower.stride, b.data, &b.stride, 1, 1, 1, 1);
 }

@@ -1,5 +1,7 @@
 #include "device/executor.hpp"
 
+#include <cuda.h>
+
 #include <atomic>
 #include <cstring>
 #include <new>
@@ -15,6 +17,8 @@ namespace {
 constexpr std::align_val_t hostAlignment{64};
 // Growing the pool is slower than cudaMalloc, so it serves only the sizes where a call's fixed cost matters.
 constexpr std::size_t largestPooledBytes = std::size_t{128} << 20;
+// Up to here a step on the host ends before its copies to and from a GPU would.
+constexpr int mostRowsForHost = 256;
 
 std::atomic<std::int64_t> stagedBytes{0};
 
@@ -22,6 +26,24 @@ int attribute(cudaDeviceAttr which, int gpu) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, gpu), "reading the GPU's properties");
   return value;
+}
+
+/// Two routines of the driver, which is not linked so that programs start without one.
+struct Contexts {
+  decltype(&cuCtxGetCurrent) get = nullptr;
+  decltype(&cuCtxSetCurrent) set = nullptr;
+};
+
+const Contexts& contexts() {
+  static const Contexts routines = [] {
+    const auto find = [](const char* name, auto& routine) {
+      return cudaGetDriverEntryPointByVersion(name, reinterpret_cast<void**>(&routine), CUDA_VERSION / 1000 * 1000,
+                                              cudaEnableDefault) == cudaSuccess;
+    };
+    Contexts found;
+    return find("cuCtxGetCurrent", found.get) && find("cuCtxSetCurrent", found.set) ? found : Contexts{};
+  }();
+  return routines;
 }
 
 }  // namespace
@@ -48,24 +70,31 @@ OptionSpec deviceOption() {
   return {"Device",
           std::string("auto"),
           {"auto", "cuda", "host"},
-          "Where the work runs. auto takes the GPU if there is one."};
+          "Where the work runs. auto takes the GPU if there is one, except for up to " +
+              std::to_string(mostRowsForHost) + " rows in host memory."};
 }
 
-Executor::Executor(const std::string& device, Placement placement)
-    : stream_(static_cast<cudaStream_t>(placement.stream)), gpu_(placement.gpu) {
+std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement) {
+  const bool small = pattern.rows <= mostRowsForHost && memoryOfVectors(pattern, placement) == Memory::host;
+  return device == "auto" && small ? "host" : device;
+}
+
+Executor::Executor(const std::string& device, Placement placement) : placement_(placement) {
   if (device == "host") return;
   const int count = gpuCount();
   if (count == 0) {
     if (device == "cuda") throw DeviceError("Device is \"cuda\", but there is no GPU. Use \"auto\" or \"host\".");
     return;
   }
-  if (gpu_ >= count) {
-    throw InvalidArgument("There is no GPU " + std::to_string(gpu_) + " among " + std::to_string(count) + ".");
+  int& gpu = placement_.gpu;
+  if (gpu >= count) {
+    throw InvalidArgument("There is no GPU " + std::to_string(gpu) + " among " + std::to_string(count) + ".");
   }
-  if (gpu_ < 0) check(cudaGetDevice(&gpu_), "asking for the current device");
+  if (gpu < 0 && placement.turn > 0) gpu = placement.turn % count;
+  if (gpu < 0) check(cudaGetDevice(&gpu), "asking for the current device");
   memory_ = Memory::device;
-  properties_.multiprocessors = attribute(cudaDevAttrMultiProcessorCount, gpu_);
-  properties_.sharedBytesPerBlock = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu_);
+  properties_.multiprocessors = attribute(cudaDevAttrMultiProcessorCount, gpu);
+  properties_.sharedBytesPerBlock = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu);
 }
 
 const Executor& Executor::host() {
@@ -80,7 +109,7 @@ void* Executor::allocate(std::size_t bytes) const {
   if (onGpu()) {
     const cudaError_t status = bytes > largestPooledBytes
                                    ? cudaMalloc(&data, bytes)
-                                   : cudaMallocFromPoolAsync(&data, bytes, GpuResources::current().pool(), stream_);
+                                   : cudaMallocFromPoolAsync(&data, bytes, GpuResources::current().pool(), stream());
     if (status != cudaSuccess) check(status, ("allocating " + std::to_string(bytes) + " bytes").c_str());
   } else {
     data = ::operator new(bytes, hostAlignment, std::nothrow);
@@ -97,7 +126,18 @@ void Executor::release(void* data, std::size_t bytes) const noexcept {
     return;
   }
   const GpuScope scope(*this);
-  if ((bytes > largestPooledBytes ? cudaFree(data) : cudaFreeAsync(data, stream_)) != cudaSuccess) cudaGetLastError();
+  // cudaFree need not wait for the work that still uses the memory.
+  if (bytes > largestPooledBytes) cudaStreamSynchronize(stream());
+  if ((bytes > largestPooledBytes ? cudaFree(data) : cudaFreeAsync(data, stream())) != cudaSuccess) cudaGetLastError();
+}
+
+std::shared_ptr<void> Executor::allocateForTransfers(std::size_t bytes) const {
+  if (!onGpu()) return {host().allocate(bytes), [bytes](void* data) { host().release(data, bytes); }};
+  void* data = nullptr;
+  check(cudaMallocHost(&data, bytes), "pinning host memory");
+  return {data, [](void* pinned) {
+            if (cudaFreeHost(pinned) != cudaSuccess) cudaGetLastError();
+          }};
 }
 
 void Executor::copy(void* to, Memory toMemory, const void* from, Memory fromMemory, std::size_t bytes) const {
@@ -106,43 +146,49 @@ void Executor::copy(void* to, Memory toMemory, const void* from, Memory fromMemo
   if (toMemory == Memory::host && fromMemory == Memory::host) {
     copyOnHost(to, from, bytes);
   } else if (fromMemory == Memory::host) {
-    GpuResources::current().upload(to, from, bytes, stream_);
+    GpuResources::current().upload(to, from, bytes, stream());
   } else if (toMemory == Memory::host) {
-    GpuResources::current().download(to, from, bytes, stream_);
+    GpuResources::current().download(to, from, bytes, stream());
   } else {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream_), "copying on the device");
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream()), "copying on the device");
   }
 }
 
 void Executor::fillBytes(void* data, int byte, std::size_t bytes) const {
   if (bytes == 0) return;
   if (onGpu()) {
-    check(cudaMemsetAsync(data, byte, bytes, stream_), "filling device memory");
+    check(cudaMemsetAsync(data, byte, bytes, stream()), "filling device memory");
   } else {
     std::memset(data, byte, bytes);
   }
 }
 
 void Executor::synchronize() const {
-  if (onGpu()) check(cudaStreamSynchronize(stream_), "waiting for the GPU");
+  if (onGpu()) check(cudaStreamSynchronize(stream()), "waiting for the GPU");
 }
 
 void Executor::detach() noexcept {
-  if (!onGpu() || stream_ == nullptr) return;
+  if (!onGpu() || stream() == nullptr) return;
   const GpuScope scope(*this);
   if (cudaDeviceSynchronize() != cudaSuccess) cudaGetLastError();
-  stream_ = nullptr;
+  placement_.stream = nullptr;
 }
 
 // Destructors open scopes too, so this never throws. A device that cannot be set fails the next call that uses it.
+// The context is restored, not the device: cudaSetDevice would start a context on a GPU that the rank never uses.
 GpuScope::GpuScope(const Executor& executor) {
+  if (executor.gpu() < 0) return;
+  CUcontext context = nullptr;
   int current = -1;
-  if (executor.gpu() < 0 || cudaGetDevice(&current) != cudaSuccess || current == executor.gpu()) return;
-  if (cudaSetDevice(executor.gpu()) == cudaSuccess) previous_ = current;
+  if (contexts().get != nullptr && contexts().get(&context) == CUDA_SUCCESS &&
+      (context == nullptr || (cudaGetDevice(&current) == cudaSuccess && current != executor.gpu()))) {
+    if (cudaSetDevice(executor.gpu()) == cudaSuccess) previous_ = context;
+  }
+  cudaGetLastError();  // or a launch would be blamed for an error that the application has dealt with
 }
 
 GpuScope::~GpuScope() {
-  if (previous_ >= 0) cudaSetDevice(previous_);
+  if (previous_) contexts().set(*previous_);
 }
 
 }  // namespace Trigon::core

@@ -4,12 +4,19 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <string>
 
 #include "Trigon/core/options.hpp"
 #include "Trigon/core/views.hpp"
 
+struct CUctx_st;
+
 namespace Trigon::core {
+
+/// Shorter host loops do not pay for waking the threads.
+inline constexpr int hostGrain = 2048;
 
 struct GpuProperties {
   int multiprocessors = 0;
@@ -18,6 +25,14 @@ struct GpuProperties {
 
 /// The row "Device" of every solver's option table.
 OptionSpec deviceOption();
+
+/// Where the vectors that go with a matrix most likely lie.
+inline Memory memoryOfVectors(const PatternView& pattern, const Placement& placement) {
+  return placement.deviceVectors ? Memory::device : pattern.memory;
+}
+
+/// The option's value, but "host" for "auto" if the problem is there and too small to gain from a GPU.
+std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement);
 
 /// Allocates, copies and waits in one place of work. It must outlive the arrays that it allocated.
 class Executor {
@@ -32,16 +47,22 @@ class Executor {
 
   Memory memory() const { return memory_; }
   bool onGpu() const { return memory_ == Memory::device; }
-  cudaStream_t stream() const { return stream_; }
-  int gpu() const { return gpu_; }
+  cudaStream_t stream() const { return static_cast<cudaStream_t>(placement_.stream); }
+  int gpu() const { return placement_.gpu; }
+  const Placement& placement() const { return placement_; }
   const GpuProperties& properties() const { return properties_; }
 
   void* allocate(std::size_t bytes) const;
   void release(void* data, std::size_t bytes) const noexcept;
   /// Queued in stream order. A host source may be reused, and a host destination read, as soon as this returns.
   void copy(void* to, Memory toMemory, const void* from, Memory fromMemory, std::size_t bytes) const;
+  /// Host memory that copy() moves without a stop on the way. It is freed when the last owner lets go.
+  std::shared_ptr<void> allocateForTransfers(std::size_t bytes) const;
   void fillBytes(void* data, int byte, std::size_t bytes) const;
   void synchronize() const;
+
+  /// "host", or "cuda:" and the GPU's number.
+  std::string name() const { return onGpu() ? "cuda:" + std::to_string(gpu()) : "host"; }
 
   /// One value from this executor's memory. Waits for the device.
   template <class T>
@@ -57,8 +78,7 @@ class Executor {
 
  private:
   Memory memory_ = Memory::host;
-  cudaStream_t stream_ = nullptr;
-  int gpu_ = -1;
+  Placement placement_;
   GpuProperties properties_;
 };
 
@@ -71,7 +91,7 @@ class GpuScope {
   ~GpuScope();
 
  private:
-  int previous_ = -1;
+  std::optional<CUctx_st*> previous_;  ///< the context to go back to, which may be null
 };
 
 }  // namespace Trigon::core

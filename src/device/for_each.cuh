@@ -10,9 +10,6 @@
 
 namespace Trigon::core {
 
-/// Shorter host loops do not pay for waking the threads.
-inline constexpr int hostGrain = 2048;
-
 template <class Index, class Body>
 __global__ void forEachKernel(Index count, Body body) {
   const std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;

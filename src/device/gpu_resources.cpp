@@ -8,6 +8,23 @@
 #include "device/cuda_check.hpp"
 
 namespace Trigon::core {
+namespace {
+
+bool isPinned(const void* host, std::size_t bytes) {
+  const auto pinnedAt = [&](std::size_t offset) {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, static_cast<const char*>(host) + offset), "looking at an address");
+    return attributes.type == cudaMemoryTypeHost;
+  };
+  return pinnedAt(0) && pinnedAt(bytes - 1);
+}
+
+void copyAndWait(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying between host and GPU");
+  check(cudaStreamSynchronize(stream), "copying between host and GPU");
+}
+
+}  // namespace
 
 void copyOnHost(void* to, const void* from, std::size_t bytes) {
   constexpr std::size_t piece = std::size_t{128} << 10;
@@ -39,15 +56,18 @@ GpuResources::GpuResources(int gpu) {
   for (cudaEvent_t& event : released_) {
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
   }
-  check(cudaMallocHost(reinterpret_cast<void**>(&ring_), slots * slotBytes), "pinning host memory");
 }
 
 char* GpuResources::acquire(std::size_t slot) {
+  // Pinning takes milliseconds, which work on device data never has to spend.
+  if (ring_ == nullptr)
+    check(cudaMallocHost(reinterpret_cast<void**>(&ring_), slots * slotBytes), "pinning host memory");
   check(cudaEventSynchronize(released_[slot % slots]), "waiting for a copy");
   return ring_ + slot % slots * slotBytes;
 }
 
 void GpuResources::upload(void* device, const void* host, std::size_t bytes, cudaStream_t stream) {
+  if (bytes >= slotBytes && isPinned(host, bytes)) return copyAndWait(device, host, bytes, stream);
   const std::lock_guard lock(ringMutex_);
   for (std::size_t at = 0; at < bytes; at += slotBytes, ++nextSlot_) {
     const std::size_t count = std::min(slotBytes, bytes - at);
@@ -59,13 +79,11 @@ void GpuResources::upload(void* device, const void* host, std::size_t bytes, cud
 }
 
 void GpuResources::download(void* host, const void* device, std::size_t bytes, cudaStream_t stream) {
-  // A status word is read after long kernels. Holding the ring through that wait would stall other threads.
   constexpr std::size_t directBytes = 4096;
-  if (bytes <= directBytes) {
-    check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream), "downloading");
-    check(cudaStreamSynchronize(stream), "downloading");
-    return;
-  }
+  if (bytes <= directBytes || (bytes >= slotBytes && isPinned(host, bytes)))
+    return copyAndWait(host, device, bytes, stream);
+  // Holding the ring through the wait for long kernels would stall other threads.
+  check(cudaStreamSynchronize(stream), "downloading");
   const std::lock_guard lock(ringMutex_);
   std::size_t requested = 0;
   for (std::size_t at = 0; at < bytes; at += slotBytes) {

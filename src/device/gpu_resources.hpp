@@ -17,8 +17,8 @@ class GpuResources {
   /// Trigon's own pool, which leaves the settings of the application's default pool alone.
   cudaMemPool_t pool() const { return pool_; }
 
-  /// Both go through a small ring of pinned buffers: pageable copies are nine times slower, and pinning the caller's
-  /// array costs more than copying it. Only download() waits for the stream.
+  /// Pageable memory goes through a small ring of pinned buffers: direct copies are nine times slower, and pinning the
+  /// caller's array costs more than copying it. The host array is free for other use when either returns.
   void upload(void* device, const void* host, std::size_t bytes, cudaStream_t stream);
   void download(void* host, const void* device, std::size_t bytes, cudaStream_t stream);
 

@@ -1,5 +1,7 @@
 #include "device/memory.hpp"
 
+#include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <sstream>
@@ -11,6 +13,21 @@
 namespace Trigon::core {
 namespace {
 
+/// The tightest memory limit of the control groups that hold this process, as batch systems and containers set them.
+std::int64_t limitOfProcess() {
+  std::int64_t tightest = std::numeric_limits<std::int64_t>::max();
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (line.rfind("0::/", 0) != 0) continue;
+    std::filesystem::path folder = "/sys/fs";
+    for (const auto& name : std::filesystem::path("cgroup" + line.substr(3))) {
+      std::int64_t limit = 0;
+      if (std::ifstream((folder /= name) / "memory.max") >> limit) tightest = std::min(tightest, limit);
+    }
+  }
+  return tightest;
+}
+
 std::int64_t freeOnHost() {
   std::ifstream facts("/proc/meminfo");
   std::int64_t kibibytes = -1;
@@ -19,7 +36,7 @@ std::int64_t freeOnHost() {
     if (key == "MemAvailable:") kibibytes = value;
     if (key == "SwapFree:") kibibytes += value;
   }
-  return kibibytes < 0 ? std::numeric_limits<std::int64_t>::max() : 1024 * kibibytes;
+  return kibibytes < 0 ? limitOfProcess() : std::min(limitOfProcess(), 1024 * kibibytes);
 }
 
 std::int64_t freeOnGpu() {

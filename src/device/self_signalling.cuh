@@ -26,9 +26,13 @@ TRIGON_HOST_DEVICE bool isPending(T value) {
 
 /// Another NaN can carry the pending bits, and would leave its readers waiting for ever. All NaNs are replaced, since a
 /// compiler may work out a NaN's bits in one way for a test and in another for the store.
-template <class Real>
-TRIGON_HOST_DEVICE Real arrived(Real value) {
-  return cuda::std::isnan(value) ? cuda::std::numeric_limits<Real>::quiet_NaN() : value;
+template <class T>
+TRIGON_HOST_DEVICE T arrived(T value) {
+  if constexpr (isComplex<T>) {
+    return {arrived(value.real()), arrived(value.imag())};
+  } else {
+    return cuda::std::isnan(value) ? cuda::std::numeric_limits<T>::quiet_NaN() : value;
+  }
 }
 
 /// The value as it stands, which may be pending.
@@ -97,13 +101,7 @@ TRIGON_HOST_DEVICE void storeVisibly(T* address, T value) {
 
 template <class T>
 TRIGON_HOST_DEVICE void publish(T* address, T value) {
-  if constexpr (isComplex<T>) {
-    auto* parts = reinterpret_cast<RealOf<T>*>(address);
-    publish(parts, value.real());
-    publish(parts + 1, value.imag());
-  } else {
-    storeVisibly(address, arrived(value));
-  }
+  storeVisibly(address, arrived(value));
 }
 
 }  // namespace Trigon::core

@@ -1,9 +1,11 @@
-// Asynchronous copies into dynamic shared memory, by 32-bit shared addresses.
+// Moves of data that is used once: asynchronous copies by 32-bit shared addresses, and plain loads and stores.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
 
 #include <cstdint>
+
+#include "device/type_map.hpp"
 
 namespace Trigon::core {
 
@@ -21,14 +23,25 @@ __device__ __forceinline__ T* atShared(unsigned address) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
-/// Starts to bring the index-th run of `Count` values into the L2 cache.
-template <int Count, class T>
-__device__ __forceinline__ void prefetch(const T* array, int index) {
-  constexpr int sectorBytes = 32;
-  const char* first = reinterpret_cast<const char*>(array + static_cast<std::size_t>(index) * Count);
-#pragma unroll
-  for (int at = 0; at < Count * static_cast<int>(sizeof(T)); at += sectorBytes)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + at));
+/// A load and a store of a value that will not be used again soon, and so is the first to leave the L2 cache.
+template <class T>
+__device__ __forceinline__ T loadOnce(const T* address) {
+  if constexpr (isComplex<T>) {
+    const auto* parts = reinterpret_cast<const RealOf<T>*>(address);
+    return {__ldcs(parts), __ldcs(parts + 1)};
+  } else {
+    return __ldcs(address);
+  }
+}
+
+template <class T>
+__device__ __forceinline__ void storeOnce(T* address, T value) {
+  if constexpr (isComplex<T>) {
+    using Parts = std::conditional_t<sizeof(T) == 8, float2, double2>;
+    __stcs(reinterpret_cast<Parts*>(address), Parts{value.real(), value.imag()});
+  } else {
+    __stcs(address, value);
+  }
 }
 
 /// Copies streamedBytes that will not be read again soon, so they are the first to leave the L2 cache. Completes like

@@ -163,7 +163,6 @@ template <int B, class T, class Stored>
 void packBlocks(const Schedule& schedule, const T* offDiagonal, const T* inverseRoots, Stored* lower, Stored* upper,
                 int* overflow) {
   const int* earlier = schedule.links.earlier.data();
-
   forEach(
       schedule.executor, schedule.pattern.links * B * B, TRIGON_LAMBDA(int k) {
         const int link = k / (B * B);

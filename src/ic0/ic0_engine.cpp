@@ -75,21 +75,13 @@ bool Ic0Engine<T>::pack(PackedTriangles<Stored>& triangles) {
 
 template <class T>
 void Ic0Engine<T>::solve(DenseView<const T> b, DenseView<T> x) {
-  for (int first = 0; first < b.columns; first += columnsPerSweep) {
-    const DenseView<const T> part = sweepColumns(b, first);
-    const std::size_t size = static_cast<std::size_t>(part.rows) * part.columns;
-    T* y = prepareWork(executor_, work_, 2 * size);
-    withTriangles([&](const auto& triangles) {
-      run(schedule_, triangles.lower.data(), Sweep<T>{Direction::forward, nullptr, part, true, y, {}});
-      run(schedule_, triangles.upper.data(),
-          Sweep<T>{Direction::backward,
-                   inverseDiagonal(),
-                   {y, part.rows, part.columns},
-                   false,
-                   y + size,
-                   sweepColumns(x, first)});
-    });
-  }
+  withTriangles([&](const auto& triangles) {
+    using Stored = typename std::decay_t<decltype(triangles)>::Value;
+    substitute<T, Stored>(schedule_,
+                          {{Direction::forward, triangles.lower.data(), nullptr},
+                           {Direction::backward, triangles.upper.data(), inverseDiagonal()}},
+                          b, x, work_);
+  });
 }
 
 #define INSTANTIATE(T) template class Ic0Engine<T>;

@@ -13,6 +13,7 @@ std::vector<OptionSpec> ic0Options();
 /// Both strict triangles of a matrix, by slot.
 template <class Stored>
 struct PackedTriangles {
+  using Value = Stored;
   Array<Stored> lower, upper;
 };
 
@@ -20,7 +21,7 @@ template <class T>
 class Ic0Engine final : public Engine<T> {
  public:
   Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics)
-      : Ic0Engine(matrix, options, statistics, matrix.givenMemory()) {}
+      : Ic0Engine(matrix, options, statistics, matrix.vectorMemory()) {}
   /// `vectors` says where the iteration around the preconditioner runs.
   Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics, Memory vectors);
 

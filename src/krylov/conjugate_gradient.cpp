@@ -3,6 +3,7 @@
 #include <optional>
 #include <sstream>
 
+#include "device/placed.hpp"
 #include "device/staging.hpp"
 #include "krylov/fused_iteration.hpp"
 #include "krylov/general_iteration.hpp"
@@ -60,22 +61,26 @@ class ConjugateGradient<Scalar>::Implementation {
       : preconditioner(requirePreconditioner(name)),
         factorization(findSolver(name)),
         options(resolveOptions(preconditioner.name, preconditioner.options, given)),
-        executor(
-            factorization != nullptr ? deviceFor(*factorization, options) : std::get<std::string>(options.at("Device")),
-            placement),
-        statistics{preconditioner.name, executor.memory()} {}
-  Implementation(const Implementation&) = delete;
-  Implementation& operator=(const Implementation&) = delete;
-  ~Implementation() {
-    executor.detach();
-    const GpuScope scope(executor);
-    analysis.reset();
-  }
+        device(factorization != nullptr ? deviceFor(*factorization, options)
+                                        : std::get<std::string>(options.at("Device"))),
+        placement(placement),
+        promised(promisedMemory(device, placement)),
+        statistics{preconditioner.name, promised} {}
 
   /// All that belongs to one pattern.
   struct Analysis {
-    Analysis(const Executor& executor, const PatternView& pattern, const Options& options)
-        : matrix(executor, pattern, options), system(matrix) {}
+    Analysis(const Executor& executor, const PatternView& pattern, Implementation& owner)
+        : matrix(executor, pattern, owner.options), system(matrix) {
+      owner.statistics = {owner.preconditioner.name, executor.memory(), {}, pattern.rows, pattern.entries};
+      if (pattern.rows == 0 || owner.factorization == nullptr) return;
+      if (owner.preconditioner.name == "Trigon_IC0") {
+        auto ours = std::make_unique<Ic0Engine<T>>(matrix, owner.options, owner.statistics, executor.memory());
+        if (executor.onGpu()) fusible = ours.get();
+        engine = std::move(ours);
+      } else {
+        engine = makeEngine(*owner.factorization, matrix, owner.options, owner.statistics);
+      }
+    }
 
     HermitianMatrix<T> matrix;
     LinearSystem<T> system;
@@ -83,57 +88,57 @@ class ConjugateGradient<Scalar>::Implementation {
     const Ic0Engine<T>* fusible = nullptr;  ///< the engine, if it is ours and on a GPU
     std::unique_ptr<Iteration<T>> iteration;
     bool fused = false;
+    Array<T> b, x, residual;
   };
 
-  void analyze(const PatternView& pattern) {
-    analysis.reset();
-    statistics = {preconditioner.name, executor.memory()};
-    auto fresh = std::make_unique<Analysis>(executor, pattern, options);
-    statistics.rows = pattern.rows;
-    statistics.entries = pattern.entries;
-    if (pattern.rows > 0 && preconditioner.name == "Trigon_IC0") {
-      auto engine = std::make_unique<Ic0Engine<T>>(fresh->matrix, options, statistics, executor.memory());
-      if (executor.onGpu()) fresh->fusible = engine.get();
-      fresh->engine = std::move(engine);
-    } else if (pattern.rows > 0 && factorization != nullptr) {
-      fresh->engine = makeEngine(*factorization, fresh->matrix, options, statistics);
-    }
-    analysis = std::move(fresh);
-  }
-
-  void load(const CsrView<Scalar>& block) {
+  /// Calls tie(LinearSystem) between loading the block and factoring it.
+  template <class Tie>
+  void setMatrix(const CsrView<Scalar>& block, const Tie& tie) {
     ready = false;
-    try {
-      if (analysis) return analysis->matrix.load(block.pattern, block.values);
-    } catch (const PatternChanged&) {
+    if (!analysis || !tryLoad(block)) {
       analysis.reset();
+      statistics = {preconditioner.name, promised};
+      analysis.emplace(device, placement, block.pattern, *this);
+      load(block);
     }
-    analyze(block.pattern);
-    analysis->matrix.load(block.pattern, block.values);
-  }
-
-  void factor() {
-    Analysis& a = *analysis;
-    if (a.engine) a.engine->factor();
-    const bool fuse = a.fusible != nullptr && !a.system.distributed();
-    if (!a.iteration || a.fused != fuse) {
-      a.iteration.reset();
-      a.iteration = fuse ? makeFusedIteration(a.matrix, *a.fusible)
-                         : makeGeneralIteration(a.system, a.engine.get(), preconditioner.name == "Jacobi");
-      a.fused = fuse;
+    Placed<Analysis>& a = *analysis;
+    const GpuScope scope(a.executor());
+    tie(a->system);
+    if (a->engine) a->engine->factor();
+    const bool fuse = a->fusible != nullptr && !a->system.distributed();
+    if (!a->iteration || a->fused != fuse) {
+      a->iteration.reset();
+      a->iteration = fuse ? makeFusedIteration(a->matrix, *a->fusible)
+                          : makeGeneralIteration(a->system, a->engine.get(), preconditioner.name == "Jacobi");
+      a->fused = fuse;
     }
-    a.iteration->refresh();
+    a->iteration->refresh();
     ready = true;
   }
 
   const SolverInfo& preconditioner;
   const SolverInfo* factorization;  ///< null for Jacobi and none
   const Options options;
-  Executor executor;
+  const std::string device;
+  const Placement placement;
+  const Memory promised;
   Statistics statistics;
-  std::unique_ptr<Analysis> analysis;
-  Array<T> b, x, residual;
+  std::optional<Placed<Analysis>> analysis;
   bool ready = false;
+
+ private:
+  void load(const CsrView<Scalar>& block) {
+    const GpuScope scope(analysis->executor());
+    (*analysis)->matrix.load(block.pattern, block.values);
+  }
+
+  /// Returns whether the block has the pattern that was analyzed.
+  bool tryLoad(const CsrView<Scalar>& block) try {
+    load(block);
+    return true;
+  } catch (const PatternChanged&) {
+    return false;
+  }
 };
 
 template <class Scalar>
@@ -152,29 +157,21 @@ ConjugateGradient<Scalar>::~ConjugateGradient() = default;
 
 template <class Scalar>
 void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& matrix) {
-  Implementation& self = *implementation_;
-  const GpuScope scope(self.executor);
-  self.load(matrix);
-  self.analysis->system.disconnect();
-  self.factor();
+  implementation_->setMatrix(matrix, [](auto& system) { system.disconnect(); });
 }
 
 template <class Scalar>
 void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& block, const CsrView<Scalar>& coupling,
                                           Halo<Scalar> halo) {
   using T = KernelOf<Scalar>;
-  Implementation& self = *implementation_;
-  const GpuScope scope(self.executor);
-
-  self.load(block);
   Neighbours<T> neighbours{halo.ghosts, std::move(halo.sentRows), {}, std::move(halo.sum)};
   if (halo.exchange) {
     neighbours.exchange = [exchange = std::move(halo.exchange)](const T* sent, T* received) {
       exchange(reinterpret_cast<const Scalar*>(sent), reinterpret_cast<Scalar*>(received));
     };
   }
-  self.analysis->system.connect(coupling.pattern, coupling.values, std::move(neighbours));
-  self.factor();
+  implementation_->setMatrix(
+      block, [&](auto& system) { system.connect(coupling.pattern, coupling.values, std::move(neighbours)); });
 }
 
 template <class Scalar>
@@ -183,19 +180,25 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
   using T = KernelOf<Scalar>;
   Implementation& self = *implementation_;
   if (!self.ready) throw InvalidState("Trigon_CG cannot solve before it has accepted a matrix.");
-  checkControl(control);
-  checkVectors("The right-hand side", b, self.statistics.rows, b.columns);
-  checkVectors("The solution", x, self.statistics.rows, b.columns);
-  const Executor& executor = self.executor;
+  auto& analysis = *self.analysis;
+  const Executor& executor = analysis.executor();
   const GpuScope scope(executor);
-  LinearSystem<T>& system = self.analysis->system;
+  LinearSystem<T>& system = analysis->system;
 
   // Working on copies lets b and x overlap, and leaves x alone if anything throws.
-  const DenseView<T> given = vectorsIn(executor, self.b, b.rows, b.columns);
-  const DenseView<T> solution = vectorsIn(executor, self.x, x.rows, x.columns);
-  T* residual = self.residual.reserve(executor, b.rows);
-  copyColumns(executor, given, b);
-  copyColumns(executor, solution, x);
+  DenseView<T> given;
+  DenseView<T> solution;
+  T* residual = nullptr;
+  system.together([&] {
+    checkControl(control);
+    checkVectors("The right-hand side", b, self.statistics.rows, b.columns);
+    checkVectors("The solution", x, self.statistics.rows, b.columns);
+    given = vectorsIn(executor, analysis->b, b.rows, b.columns);
+    solution = vectorsIn(executor, analysis->x, x.rows, x.columns);
+    residual = analysis->residual.reserve(executor, b.rows);
+    copyColumns(executor, given, b);
+    copyColumns(executor, solution, x);
+  });
   if (!std::isfinite(system.norm(given.readOnly()))) {
     Failure{Failure::Kind::notFinite, "The right-hand side is not finite."}.raise();
   }
@@ -207,7 +210,7 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
   for (int c = 0; c < b.columns; ++c) {
     const CgColumn<T> column{c, given.data + c * given.stride, solution.data + c * solution.stride, residual,
                              guessNorm == 0};
-    results.push_back(solveColumn(system, *self.analysis->iteration, column, control));
+    results.push_back(solveColumn(system, *analysis->iteration, column, control));
   }
   copyColumns(executor, x, solution);
   executor.synchronize();
@@ -223,12 +226,12 @@ template <class Scalar>
 std::string ConjugateGradient<Scalar>::describe() const {
   const Implementation& self = *implementation_;
   const Statistics& facts = self.statistics;
+  if (!self.ready) return "Trigon_CG, preconditioner " + facts.solver + ", not set up";
+  const auto& analysis = *self.analysis;
   std::ostringstream text;
   text.precision(3);
-  text << "Trigon_CG on " << (self.executor.onGpu() ? "cuda:" + std::to_string(self.executor.gpu()) : "host")
-       << ", preconditioner " << facts.solver;
-  if (!self.ready) return text.str();
-  if (self.analysis->fused) text << " (fused)";
+  text << "Trigon_CG on " << analysis.executor().name() << ", preconditioner " << facts.solver;
+  if (analysis->fused) text << " (fused)";
   text << ", " << facts.rows << " rows";
   if (!facts.ordering.empty()) text << ", ordering " << facts.ordering;
   if (facts.shift > 0) text << ", diagonal shift " << facts.shift;

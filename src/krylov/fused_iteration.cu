@@ -1,7 +1,6 @@
 #include "krylov/fused_iteration.hpp"
 
 #include "device/for_each.cuh"
-
 #include "krylov/fused_kernel.cuh"
 #include "triangular/adjoint.cuh"
 
@@ -41,7 +40,6 @@ class FusedIteration final : public Iteration<T> {
         schedule_(engine.schedule()),
         executor_(schedule_.executor),
         rows_(matrix.pattern().rows),
-
         diagonal_(executor_, static_cast<std::size_t>(rows_) * schedule_.pattern.blockSize),
         vectors_(executor_, vectorCount * roundUp<std::size_t>(rows_, warpLanes)),
         partialSums_(executor_, std::size_t{3} * executor_.properties().multiprocessors),

@@ -12,33 +12,11 @@
 #include <cooperative_groups.h>
 
 #include "algebra/reduce.cuh"
+#include "device/tags.cuh"
 #include "krylov/iteration.hpp"
 #include "triangular/gather.cuh"
 
 namespace Trigon::core {
-
-// The last bit of a number tells a waiting row whether it is the new one, which saves clearing two vectors in each
-// iteration. Changing that bit is a rounding error like any other.
-
-template <class T>
-__device__ __forceinline__ T tagged(T value, int tag) {
-  if constexpr (isComplex<T>) {
-    return {tagged(value.real(), tag), tagged(value.imag(), tag)};
-  } else {
-    using Bits = std::conditional_t<sizeof(T) == 4, int, long long>;
-    return cuda::std::bit_cast<T>((cuda::std::bit_cast<Bits>(value) & ~Bits{1}) | tag);
-  }
-}
-
-template <class T>
-__device__ __forceinline__ bool hasTag(T value, int tag) {
-  if constexpr (isComplex<T>) {
-    return hasTag(value.real(), tag) && hasTag(value.imag(), tag);
-  } else {
-    using Bits = std::conditional_t<sizeof(T) == 4, int, long long>;
-    return static_cast<int>(cuda::std::bit_cast<Bits>(value) & 1) == tag;
-  }
-}
 
 /// Stores the tagged segment for rows that may be waiting, and returns it.
 template <class T, int B>
@@ -64,7 +42,6 @@ struct FusedJob {
   using Vector = Segment<T, B>;
   using Square = Block<T, B>;
   using Real = RealOf<T>;
-
   using Triangle = StreamedTriangle<B, Stored, T>;
 
   /// As many as leave each the registers that it needs.
@@ -79,10 +56,10 @@ struct FusedJob {
   IterationGoal goal;
   bool starting;  ///< r is new and the other vectors are zero
 
-  template <class Expect, class Body>
-  __device__ __forceinline__ void sweep(const Triangle& triangle, const Expect& expect, const Body& body) const {
+  template <class Body>
+  __device__ __forceinline__ void sweep(const Triangle& triangle, const Body& body) const {
     const int warp = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / warpLanes;
-    triangle.forEachSlice(warp, static_cast<int>(gridDim.x * blockDim.x) / warpLanes, expect, body);
+    triangle.forEachSlice(warp, static_cast<int>(gridDim.x * blockDim.x) / warpLanes, body);
   }
 
   // Both sweeps read a row's own values before the gather and use them after it, so that the latencies overlap.
@@ -90,13 +67,7 @@ struct FusedJob {
   /// Returns this thread's part of p^H A p.
   __device__ __forceinline__ Sums<1> backward(Real beta, int tag) const {
     Sums<1> sums{};
-    const auto expect = [&](int row) {
-      prefetch<B>(uy, row);
-      prefetch<B>(s, row);
-      prefetch<B * B>(inverseDiagonal, row);
-      prefetch<B * B>(matrixDiagonal, row);
-    };
-    sweep(upper, expect, [&](const typename Triangle::Part& part) {
+    sweep(upper, [&](const typename Triangle::Part& part) {
       Vector y{}, sOld{};
       Square scale{}, diagonal{};
       if (part.leads) {
@@ -107,7 +78,7 @@ struct FusedJob {
       }
       Vector byFactor{}, byMatrix{};
       upper.gather(
-          part, p, [&](T value) { return hasTag(value, tag); }, [](int) { return 0; },
+          part, Unknowns<T, B>{p}, [&](T value) { return hasTag(value, tag); }, [](int) { return 0; },
           [&](const typename Triangle::Slot& slot, const Vector& pColumn, int) {
             byFactor.addProduct(slot.factor().template as<T>(), pColumn);
             byMatrix.addProduct(slot.matrix(), pColumn);
@@ -127,14 +98,7 @@ struct FusedJob {
   /// Returns this thread's parts of rho and of the residual's square.
   __device__ __forceinline__ Sums<2> forward(Real alpha) const {
     Sums<2> sums{};
-    const auto expect = [&](int row) {
-      prefetch<B>(r, row);
-      prefetch<B>(uy, row);
-      prefetch<B>(d, row);
-      prefetch<B>(p, row);
-      prefetch<B * B>(inverseDiagonal, row);
-    };
-    sweep(lower, expect, [&](const typename Triangle::Part& part) {
+    sweep(lower, [&](const typename Triangle::Part& part) {
       Vector rOld{}, u{}, dOld{}, pOwn{};
       Square scale{};
       if (part.leads) {
@@ -146,7 +110,8 @@ struct FusedJob {
       }
       Vector byFactor{}, byMatrix{};
       lower.gather(
-          part, uy, [](T value) { return hasTag(value, 1); }, [&](int column) { return Vector::at(p, column); },
+          part, Unknowns<T, B>{uy}, [](T value) { return hasTag(value, 1); },
+          [&](int column) { return Vector::at(p, column); },
           [&](const typename Triangle::Slot& slot, const Vector& yColumn, const Vector& pColumn) {
             byFactor.addProduct(slot.factor().template as<T>(), yColumn);
             byMatrix.addProduct(slot.matrix(), pColumn);

@@ -1,5 +1,9 @@
 #include "krylov/linear_system.hpp"
 
+#include <algorithm>
+#include <array>
+#include <optional>
+
 #include "algebra/row_product.cuh"
 #include "algebra/vectors.hpp"
 #include "device/for_each.cuh"
@@ -49,10 +53,23 @@ void LinearSystem<T>::connect(const PatternView& coupling, const void* values, N
 }
 
 template <class T>
-SparseRows<T> LinearSystem<T>::block() const {
-  const Pattern& pattern = matrix_.pattern();
-  return {
-      pattern.rows, pattern.entries(), {pattern.offsets.data(), sizeof(int)}, pattern.columns.data(), matrix_.values()};
+void LinearSystem<T>::together(const std::function<void()>& step) const {
+  if (!distributed()) return step();
+  std::array<double, 3> failed{};
+  constexpr std::array kinds{Failure::Kind::outOfMemory, Failure::Kind::device, Failure::Kind::invalidArgument};
+  constexpr std::array causes{"is out of memory", "has a GPU that failed", "was given arguments that it refuses"};
+  std::optional<Failure> own;
+  try {
+    step();
+  } catch (const Error& error) {
+    own = error.failure();
+    failed[std::find(kinds.begin(), kinds.end() - 1, own->kind) - kinds.begin()] = 1;
+  }
+  neighbours_.sum(failed.data(), failed.size());
+  if (own) own->raise();
+  for (std::size_t k = 0; k < kinds.size(); ++k) {
+    if (failed[k] > 0) Failure{kinds[k], std::string("Trigon_CG cannot start: a rank ") + causes[k] + "."}.raise();
+  }
 }
 
 template <class T>

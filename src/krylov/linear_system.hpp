@@ -32,8 +32,11 @@ class LinearSystem {
   const Executor& executor() const { return totals_.executor(); }
   int rows() const { return matrix_.pattern().rows; }
   const HermitianMatrix<T>& matrix() const { return matrix_; }
-  SparseRows<T> block() const;
+  SparseRows<T> block() const { return rowsOf(matrix_); }
   Totals& totals() { return totals_; }
+
+  /// Runs a step that makes no collective call. If it throws an Error on any rank, all throw one of that kind.
+  void together(const std::function<void()>& step) const;
 
   /// Whether the system may have Dirichlet rows, here or on another rank.
   bool mayHaveBoundaryRows() const { return matrix_.boundary().present || distributed(); }

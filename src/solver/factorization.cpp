@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "device/placed.hpp"
 #include "device/profiling.hpp"
 #include "device/staging.hpp"
 #include "solver/registry.hpp"
@@ -17,32 +18,57 @@ class Factorization<Scalar>::Implementation {
   Implementation(std::string_view name, const Options& given, Placement placement)
       : solver(requireSolver(name)),
         options(resolveOptions(solver.name, solver.options, given)),
-        executor(deviceFor(solver, options), placement) {
+        device(deviceFor(solver, options)),
+        placement(placement),
+        promised(promisedMemory(device, placement)) {
     forget();
   }
-  Implementation(const Implementation&) = delete;
-  Implementation& operator=(const Implementation&) = delete;
-  ~Implementation() {
-    executor.detach();
-    const GpuScope scope(executor);
-    engine.reset();
-  }
+
+  /// All that belongs to one pattern.
+  struct Analysis {
+    Analysis(const Executor& executor, const PatternView& pattern, Implementation& owner)
+        : matrix(executor, pattern, owner.options) {
+      owner.statistics = {owner.solver.name, executor.memory(), {}, pattern.rows, pattern.entries};
+      if (pattern.rows > 0) engine = makeEngine(owner.solver, matrix, owner.options, owner.statistics);
+    }
+
+    HermitianMatrix<T> matrix;
+    std::unique_ptr<Engine<T>> engine;  ///< null if the matrix has no rows
+    ScaledSolve<T> solve;
+    std::shared_ptr<void> valueBuffer;
+  };
 
   /// Frees the analysis and the factor.
   void forget() {
     factored = false;
-    engine.reset();
-    matrix.reset();
-    statistics = {solver.name, executor.memory()};
+    analysis.reset();
+    statistics = {solver.name, promised};
+  }
+
+  Placed<Analysis>& requireAnalysis(const char* what) {
+    if (!analysis) throw InvalidState(solver.name + " " + what + " before the analysis.");
+    return *analysis;
+  }
+
+  /// The arguments are those of HermitianMatrix::load.
+  template <class... Arguments>
+  void factor(const Arguments&... arguments) {
+    Placed<Analysis>& placed = requireAnalysis("cannot refactor");
+    const GpuScope scope(placed.executor());
+    const ProfilerRange range("Trigon factor");
+    factored = false;
+    placed->matrix.load(arguments...);
+    if (placed->engine) placed->engine->factor();
+    factored = true;
   }
 
   const SolverInfo& solver;
   const Options options;
-  Executor executor;
+  const std::string device;
+  const Placement placement;
+  const Memory promised;
   Statistics statistics;
-  std::unique_ptr<HermitianMatrix<T>> matrix;  ///< set by a successful analysis
-  std::unique_ptr<Engine<T>> engine;           ///< likewise, unless the matrix has no rows
-  ScaledSolve<T> solve;
+  std::optional<Placed<Analysis>> analysis;
   bool factored = false;
 };
 
@@ -62,14 +88,10 @@ Factorization<Scalar>::~Factorization() = default;
 template <class Scalar>
 void Factorization<Scalar>::analyze(const PatternView& pattern) {
   Implementation& self = *implementation_;
-  const GpuScope scope(self.executor);
   const ProfilerRange range("Trigon analyze");
   self.forget();
   try {
-    self.matrix = std::make_unique<HermitianMatrix<KernelOf<Scalar>>>(self.executor, pattern, self.options);
-    self.statistics.rows = pattern.rows;
-    self.statistics.entries = pattern.entries;
-    if (pattern.rows > 0) self.engine = makeEngine(self.solver, *self.matrix, self.options, self.statistics);
+    self.analysis.emplace(self.device, self.placement, pattern, self);
   } catch (const std::bad_alloc&) {
     self.forget();
     throw OutOfMemory("The host ran out of memory during the analysis.");
@@ -81,14 +103,22 @@ void Factorization<Scalar>::analyze(const PatternView& pattern) {
 
 template <class Scalar>
 void Factorization<Scalar>::factor(const CsrView<Scalar>& matrix) {
-  Implementation& self = *implementation_;
-  const GpuScope scope(self.executor);
   if (!analyzed()) analyze(matrix.pattern);
-  const ProfilerRange range("Trigon factor");
-  self.factored = false;
-  self.matrix->load(matrix.pattern, matrix.values);
-  if (self.engine) self.engine->factor();
-  self.factored = true;
+  implementation_->factor(matrix.pattern, matrix.values);
+}
+
+template <class Scalar>
+void Factorization<Scalar>::refactor(const Scalar* values, Memory memory) {
+  implementation_->factor(values, memory);
+}
+
+template <class Scalar>
+Scalar* Factorization<Scalar>::valueBuffer() {
+  auto& analysis = implementation_->requireAnalysis("has no buffer for values");
+  const GpuScope scope(analysis.executor());
+  std::shared_ptr<void>& buffer = analysis->valueBuffer;
+  if (!buffer) buffer = analysis.executor().allocateForTransfers(statistics().entries * sizeof(Scalar));
+  return static_cast<Scalar*>(buffer.get());
 }
 
 template <class Scalar>
@@ -99,21 +129,24 @@ void Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
   checkVectors("The right-hand side", b, self.statistics.rows, b.columns);
   checkVectors("The solution", x, self.statistics.rows, b.columns);
   if (b.rows == 0 || b.columns == 0) return;
-  const GpuScope scope(self.executor);
+  auto& analysis = *self.analysis;
+  const GpuScope scope(analysis.executor());
   const ProfilerRange range("Trigon solve");
-  self.solve(*self.engine, *self.matrix, asKernelView(b), asKernelView(x), mode, KernelOf<Scalar>(alpha),
-             KernelOf<Scalar>(beta));
+  analysis->solve(*analysis->engine, analysis->matrix, asKernelView(b), asKernelView(x), mode, KernelOf<Scalar>(alpha),
+                  KernelOf<Scalar>(beta));
 }
 
 template <class Scalar>
 void Factorization<Scalar>::synchronize() const {
-  const GpuScope scope(implementation_->executor);
-  implementation_->executor.synchronize();
+  if (!analyzed()) return;
+  const Executor& executor = implementation_->analysis->executor();
+  const GpuScope scope(executor);
+  executor.synchronize();
 }
 
 template <class Scalar>
 bool Factorization<Scalar>::analyzed() const {
-  return implementation_->matrix != nullptr;
+  return implementation_->analysis.has_value();
 }
 
 template <class Scalar>
@@ -128,20 +161,18 @@ const Statistics& Factorization<Scalar>::statistics() const {
 
 template <class Scalar>
 std::vector<int> Factorization<Scalar>::permutation() const {
-  const Implementation& self = *implementation_;
-  if (!analyzed()) throw InvalidState(self.solver.name + " has no permutation before the analysis.");
-  const GpuScope scope(self.executor);
-  return self.engine ? self.engine->permutation() : std::vector<int>();
+  const auto& analysis = implementation_->requireAnalysis("has no permutation");
+  const GpuScope scope(analysis.executor());
+  return analysis->engine ? analysis->engine->permutation() : std::vector<int>();
 }
 
 template <class Scalar>
 std::string Factorization<Scalar>::describe() const {
   const Statistics& facts = statistics();
+  if (!analyzed()) return facts.solver + ", not analyzed";
   std::ostringstream text;
-  text << facts.solver << " on "
-       << (facts.device == Memory::host ? "host" : "cuda:" + std::to_string(implementation_->executor.gpu()));
-  if (!analyzed()) return text.str();
-  text << ", " << facts.rows << " rows, " << facts.factorEntries << " factor entries";
+  text << facts.solver << " on " << implementation_->analysis->executor().name() << ", " << facts.rows << " rows, "
+       << facts.factorEntries << " factor entries";
   if (!facts.ordering.empty()) text << ", ordering " << facts.ordering;
   text.precision(3);
   if (facts.peakBytes > 0) text << ", peak memory " << static_cast<double>(facts.peakBytes) / 1e6 << " MB";

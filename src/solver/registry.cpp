@@ -88,7 +88,7 @@ std::string deviceFor(const SolverInfo& solver, const Options& options) {
                       (device == "host" ? "Device is \"host\"" : "there is none") + ". " + alternative +
                       " also runs on the host.");
   }
-  return device;
+  return alternative != nullptr ? "cuda" : device;
 }
 
 template <class T>

@@ -94,11 +94,8 @@ Safeguards<T>::Safeguards(std::unique_ptr<Engine<T>> engine, const HermitianMatr
       executor_(*matrix.pattern().executor),
       stepsAsked_(std::get<int>(options.at(refinementOption().name))),
       steps_(statistics.refinementSteps),
-      totals_(executor_) {
-  const Pattern& pattern = matrix.pattern();
-  rows_ = {
-      pattern.rows, pattern.entries(), {pattern.offsets.data(), sizeof(int)}, pattern.columns.data(), matrix.values()};
-}
+      totals_(executor_),
+      rows_(rowsOf(matrix)) {}
 
 template <class T>
 void Safeguards<T>::factor() {
@@ -133,7 +130,7 @@ int Safeguards<T>::stepsNeeded() {
   const DenseView<T> b = vectorsIn(executor_, b_, rows, 1);
   const DenseView<T> r = vectorsIn(executor_, r_, rows, 1);
   fillTrialSolution(executor_, x);
-  multiply(totals_, T(1), rows_, x.data, T(0), b.data);
+  multiply(totals_, T(1), rows_, x.readOnly(), T(0), b);
   engine_->solve(b.readOnly(), x);
   double previous = HUGE_VAL;
   for (int steps = 0;; ++steps) {
@@ -149,9 +146,7 @@ int Safeguards<T>::stepsNeeded() {
 template <class T>
 void Safeguards<T>::residual(DenseView<const T> b, DenseView<const T> x, DenseView<T> r) {
   copyColumns(executor_, r, b);
-  for (int c = 0; c < x.columns; ++c) {
-    multiply(totals_, T(-1), rows_, x.data + c * x.stride, T(1), r.data + c * r.stride);
-  }
+  multiply(totals_, T(-1), rows_, x, T(1), r);
 }
 
 template <class T>

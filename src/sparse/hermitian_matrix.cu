@@ -16,9 +16,7 @@ enum ValueFault { offsetChanged, columnChanged, notFinite, notHermitian, diagona
 /// Compares the caller's pattern with the one analyzed, and checks and stores the values: one pass over the matrix.
 template <class T>
 struct Load {
-  int rows, givenEntries, entries;
-  OffsetReader newOffsets;
-  const int* newColumns;
+  int entries;
   const int* oldOffsets;
   const int* oldColumns;
   const int* columns;
@@ -27,14 +25,19 @@ struct Load {
   const T* input;
   T* values;
   FirstFault::Reporter report;
+  // Set to compare a pattern with the old one.
+  int newOffsetCount = 0;
+  int newColumnCount = 0;
+  OffsetReader newOffsets{};
+  const int* newColumns = nullptr;
   // Set to move the columns of boundary rows aside.
   const char* interior = nullptr;
   char* coupled = nullptr;
   T* coupling = nullptr;
 
   TRIGON_HOST_DEVICE void operator()(int k) const {
-    if (k <= rows && newOffsets[k] != oldOffsets[k]) report(offsetChanged, k == 0 ? 0 : k - 1);
-    if (k < givenEntries && newColumns[k] != oldColumns[k]) report(columnChanged, k);
+    if (k < newOffsetCount && newOffsets[k] != oldOffsets[k]) report(offsetChanged, k == 0 ? 0 : k - 1);
+    if (k < newColumnCount && newColumns[k] != oldColumns[k]) report(columnChanged, k);
     if (k >= entries) return;
     const int image = mirror[k];
     T value = input[k];
@@ -140,7 +143,7 @@ OptionSpec triangleOption() {
 template <class T>
 HermitianMatrix<T>::HermitianMatrix(const Executor& executor, const PatternView& view, const Options& options)
     : input_(readPattern(executor, view)),
-      givenMemory_(view.memory),
+      vectorMemory_(memoryOfVectors(view, executor.placement())),
       oneTriangle_(options.count(triangleOption().name) != 0 && std::get<bool>(options.at(triangleOption().name))),
       values_(executor, input_.pattern.entries()),
       fault_(executor) {}
@@ -148,26 +151,29 @@ HermitianMatrix<T>::HermitianMatrix(const Executor& executor, const PatternView&
 template <class T>
 void HermitianMatrix<T>::load(const PatternView& view, const void* values) {
   const Pattern& pattern = input_.pattern;
-  const Executor& executor = *pattern.executor;
   const int given = static_cast<int>(input_.columns().size());
   checkSizes(view);
   if (view.rows != pattern.rows || view.entries != given) {
     refuseNewPattern("it has " + std::to_string(view.rows) + " rows and " + std::to_string(view.entries) +
                      " entries, in place of " + std::to_string(pattern.rows) + " and " + std::to_string(given));
   }
+  load(values, view.memory, &view);
+}
+
+template <class T>
+void HermitianMatrix<T>::load(const void* values, Memory memory, const PatternView* toCompare) {
+  const Pattern& pattern = input_.pattern;
+  const Executor& executor = *pattern.executor;
+  const int given = static_cast<int>(input_.columns().size());
   if (given > 0 && values == nullptr) throw InvalidArgument("The matrix's values are null.");
   if (pattern.rows == 0) return;
 
-  const T* input = stageIn(executor, values, given, view.memory, staged_);
+  const T* input = stageIn(executor, values, given, memory, staged_);
   if (!input_.canonical()) {
     sumSources(input_, oneTriangle_, input, summed_.reserve(executor, pattern.entries()));
     input = summed_.data();
   }
-  Load<T> load{pattern.rows,
-               given,
-               pattern.entries(),
-               stageOffsets(executor, view, stagedOffsets_),
-               stageIn(executor, view.columns, given, view.memory, stagedColumns_),
+  Load<T> load{pattern.entries(),
                input_.offsets().data(),
                input_.columns().data(),
                pattern.columns.data(),
@@ -176,6 +182,12 @@ void HermitianMatrix<T>::load(const PatternView& view, const void* values) {
                input,
                values_.data(),
                fault_.reporter()};
+  if (toCompare != nullptr) {
+    load.newOffsetCount = pattern.rows + 1;
+    load.newColumnCount = given;
+    load.newOffsets = stageOffsets(executor, *toCompare, stagedOffsets_);
+    load.newColumns = stageIn(executor, toCompare->columns, given, memory, stagedColumns_);
+  }
   const auto run = [&] {
     if (boundary_.present) {
       boundary_.find(pattern, input);

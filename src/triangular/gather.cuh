@@ -5,11 +5,11 @@
 // memory, which keeps the memory busy through every wait.
 #pragma once
 
-#include "device/blocks.cuh"
 #include "device/resident.cuh"
 #include "device/streaming.cuh"
 #include "triangular/schedule.hpp"
 #include "triangular/tuning.hpp"
+#include "triangular/unknowns.cuh"
 
 namespace Trigon::core {
 
@@ -83,11 +83,9 @@ class StreamedTriangle {
 
   const LaunchShape& shape() const { return shape_; }
 
-  /// Calls body(Part) for the slices whose turns are first, first + stride and so on. Before that, a lane for each row
-  /// of
-  /// the warp's next slice calls expect(row).
-  template <class Expect, class Body>
-  __device__ __forceinline__ void forEachSlice(int first, int stride, const Expect& expect, const Body& body) const {
+  /// Calls body(Part) for the slices whose turns are first, first + stride and so on.
+  template <class Body>
+  __device__ __forceinline__ void forEachSlice(int first, int stride, const Body& body) const {
     if (first >= count_) return;
     // Each lane holds the description of one of the coming slices.
     int held = 0;
@@ -110,7 +108,6 @@ class StreamedTriangle {
         if (stage.at == buffer) result.at += bufferBytes_ - result.bytes();
         return result;
       };
-      if (!last && lane() < next.rows) expect(next.firstRow + lane());
       if (early) {
         fetch(next, nextStage());
         __pipeline_wait_prior(1);
@@ -130,15 +127,16 @@ class StreamedTriangle {
 
   /// For each block of this lane: calls load(column), waits until arrived() holds for the column's unknowns, and calls
   /// add(Slot, those unknowns, what load returned). The whole warp calls this together.
-  template <class Value, class Arrived, class Load, class Add>
-  __device__ __forceinline__ void gather(const Part& part, const Value* unknowns, const Arrived& arrived,
+  template <class Vector, class Arrived, class Load, class Add>
+  __device__ __forceinline__ void gather(const Part& part, const Vector& unknowns, const Arrived& arrived,
                                          const Load& load, const Add& add) const {
     Stage stage = part.stage;
     int slot = part.begin;
     while (true) {
       const int end = min(part.end, stage.first + stage.slots);
-      while (__any_sync(wholeWarp, slot < end))
+      while (__any_sync(wholeWarp, slot < end)) {
         gatherRound(stage, slot, end, part.lanes.count, unknowns, arrived, load, add);
+      }
       if (stage.first + stage.slots >= part.sliceEnd) return;
       // A row that is longer than a stage comes in pieces.
       stage.first += stage.slots;
@@ -222,25 +220,25 @@ class StreamedTriangle {
   }
 
   /// Takes as many of the lane's blocks at once as its registers hold, and moves `slot` past them.
-  template <class Value, class Arrived, class Load, class Add>
-  __device__ __forceinline__ void gatherRound(const Stage& stage, int& slot, int end, int step, const Value* unknowns,
+  template <class Vector, class Arrived, class Load, class Add>
+  __device__ __forceinline__ void gatherRound(const Stage& stage, int& slot, int end, int step, const Vector& unknowns,
                                               const Arrived& arrived, const Load& load, const Add& add) const {
-    constexpr int round = blocksPerRound(B);
+    using Value = typename Vector::Value;
+    constexpr int round = tuning::blocksPerRound(B, Value::size > B);
     const int* columns = atShared<int>(stage.columns()) + (slot - stage.first);
-    Segment<Value, B> values[round] = {};
+    Value values[round] = {};
     decltype(load(0)) loaded[round] = {};
     const auto missing = [&](int k) {
       bool complete = true;
 #pragma unroll
-      for (int i = 0; i < B; ++i) complete &= arrived(values[k].values[i]);
+      for (int i = 0; i < Value::size; ++i) complete &= arrived(values[k].values[i]);
       return slot + k * step < end && !complete;
     };
     // The first look goes through the L1 cache, which merges the reads of neighbours. A stale value has not arrived.
 #pragma unroll
     for (int k = 0; k < round; ++k) {
       if (slot + k * step >= end) continue;
-      const Value* first = unknowns + columns[k * step] * B;
-      values[k] = Segment<Value, B>::from([&](int i) { return peekCached(first + i); });
+      values[k] = unknowns.peekCached(columns[k * step]);
       loaded[k] = load(columns[k * step]);
     }
     while (true) {
@@ -251,8 +249,7 @@ class StreamedTriangle {
       if (!__any_sync(wholeWarp, waiting)) break;
 #pragma unroll
       for (int k = 0; k < round; ++k) {
-        if (waits[k])
-          values[k] = Segment<Value, B>::from([&](int i) { return peek(unknowns + columns[k * step] * B + i); });
+        if (waits[k]) values[k] = unknowns.peek(columns[k * step]);
       }
     }
 #pragma unroll

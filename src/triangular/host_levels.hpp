@@ -10,11 +10,10 @@ namespace Trigon::core {
 /// Calls body(row) for every row, after all rows of the levels that come before it in `direction`.
 template <class Body>
 void forEachRowOnHost(const Schedule& schedule, Direction direction, const Body& body) {
-  constexpr int valuesPerThread = 2048;  // fewer do not pay for the barrier
   const int* offsets = schedule.triangle(direction).offsets.data();
   const int blockValues = schedule.pattern.blockSize * schedule.pattern.blockSize;
   const int levels = static_cast<int>(schedule.levelRows.size()) - 1;
-  const int leastBlocks = valuesPerThread * omp_get_max_threads() / blockValues;
+  const int leastBlocks = hostGrain * omp_get_max_threads() / blockValues;
   for (int turn = 0; turn < levels; ++turn) {
     const int level = direction == Direction::forward ? turn : levels - 1 - turn;
     const int begin = schedule.levelRows[level];

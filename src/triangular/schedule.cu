@@ -23,7 +23,7 @@ int chooseBlocksPerLane(const BlockPattern& pattern, int depth) {
 }
 
 /// Fills in the order and counts each row's links. Returns the rows' keys.
-Array<Key> sortRows(Schedule& schedule, const Levels& levels, Array<int>& rowOfNode) {
+Array<Key> sortRows(Schedule& schedule, const Levels& levels) {
   const Executor& executor = schedule.executor;
   const BlockPattern pattern = schedule.pattern;
   const int perLane = executor.onGpu() ? schedule.blocksPerLane : std::numeric_limits<int>::max();
@@ -49,7 +49,7 @@ Array<Key> sortRows(Schedule& schedule, const Levels& levels, Array<int>& rowOfN
       });
   sortByKey(executor, keys, order, pattern.nodes, bitsFor(levels.count - 1) + laneBits);
 
-  int* rowOf = rowOfNode.data();
+  int* rowOf = schedule.rowOfNode.data();
   int* outgoing = schedule.upper.offsets.reserve(executor, pattern.nodes + 1);
   int* incoming = schedule.lower.offsets.reserve(executor, pattern.nodes + 1);
   forEach(
@@ -68,7 +68,7 @@ Array<Key> sortRows(Schedule& schedule, const Levels& levels, Array<int>& rowOfN
   return sortKeys;
 }
 
-void listLinks(Schedule& schedule, const int* rowOf) {
+void listLinks(Schedule& schedule) {
   const Executor& executor = schedule.executor;
   const BlockPattern pattern = schedule.pattern;
   Links& links = schedule.links;
@@ -81,6 +81,7 @@ void listLinks(Schedule& schedule, const int* rowOf) {
   int* incoming = links.ofLowerSlot.reserve(executor, pattern.links);
   int* incomingFrom = schedule.reserveSlots(schedule.lower.columns, 1);
   const int* order = schedule.order.data();
+  const int* rowOf = schedule.rowOfNode.data();
   forEach(
       executor, pattern.nodes, TRIGON_LAMBDA(int row) {
         const int node = order[row];
@@ -145,12 +146,12 @@ Schedule::Schedule(const Executor& executor, const BlockPattern& pattern, const 
       pattern(pattern),
       depth(levels.count),
       blocksPerLane(chooseBlocksPerLane(pattern, depth)),
-      order(executor, pattern.nodes) {
-  Array<int> rowOfNode(executor, pattern.nodes);
-  const Array<Key> sortKeys = sortRows(*this, levels, rowOfNode);
+      order(executor, pattern.nodes),
+      rowOfNode(executor, pattern.nodes) {
+  const Array<Key> sortKeys = sortRows(*this, levels);
   const Key* keys = sortKeys.data();
   const Array<int> firstRows = cutSlices(executor, keys, pattern.nodes);
-  listLinks(*this, rowOfNode.data());
+  listLinks(*this);
   describeSlices(executor, keys, firstRows, lower);
   describeSlices(executor, keys, firstRows, upper);
   if (executor.onGpu()) return;
@@ -177,7 +178,7 @@ Array<int> Schedule::scalarOrder() const {
 }
 
 std::int64_t Schedule::bytes() const {
-  return static_cast<std::int64_t>(order.bytes() + 3 * links.block.bytes() +
+  return static_cast<std::int64_t>(2 * order.bytes() + 3 * links.block.bytes() +
                                    2 * (lower.slices.bytes() + lower.offsets.bytes() + lower.columns.bytes()));
 }
 

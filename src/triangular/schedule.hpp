@@ -11,9 +11,6 @@
 
 namespace Trigon::core {
 
-/// The blocks whose unknowns a lane waits for at once: as many as its registers hold.
-TRIGON_HOST_DEVICE constexpr int blocksPerRound(int blockSize) { return blockSize == 1 ? 4 : 2; }
-
 /// Kernels copy the blocks of a triangle, its slots, in groups of this many. Arrays by slot are padded to suit.
 inline constexpr int slotAlignment = 4;
 
@@ -58,8 +55,9 @@ struct Schedule {
   T* reserveSlots(Array<T>& array, int valuesEach) const {
     const std::size_t used = static_cast<std::size_t>(pattern.links) * valuesEach;
     const std::size_t padded = roundUp<std::size_t>(pattern.links, slotAlignment) * valuesEach;
-    if (array.size() < padded)
+    if (array.size() < padded) {
       executor.fillBytes(array.reserve(executor, padded) + used, 0, (padded - used) * sizeof(T));
+    }
     return array.data();
   }
   std::int64_t bytes() const;
@@ -69,6 +67,7 @@ struct Schedule {
   int depth;
   int blocksPerLane;  ///< at most, unless a row has the whole warp
   Array<int> order;   ///< the node of each row
+  Array<int> rowOfNode;
   Links links;
   SlicedTriangle lower, upper;  ///< with the same rows in each slice; the lower has ascending columns
   std::vector<int> levelRows;   ///< where each level starts, and the last ends; on the host only

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "device/for_each.cuh"
+#include "device/placed.hpp"
 #include "device/scalar.hpp"
 #include "device/staging.hpp"
 #include "sparse/first_fault.hpp"
@@ -82,12 +83,7 @@ class TriangularMatrix {
       copyColumns(executor_, copy, b);
       b = copy.readOnly();
     }
-    for (int first = 0; first < b.columns; first += columnsPerSweep) {
-      const DenseView<const T> part = sweepColumns(b, first);
-      T* work = prepareWork(executor_, work_, static_cast<std::size_t>(part.rows) * part.columns);
-      run(*schedule_, form.values.data(),
-          Sweep<T>{direction, form.diagonal.data(), part, true, work, sweepColumns(result, first)});
-    }
+    substitute<T, T>(*schedule_, {{direction, form.values.data(), form.diagonal.data()}}, b, result, work_);
     unstageVectors(executor_, x, result);
   }
 
@@ -147,16 +143,16 @@ class TriangularSolver<Scalar>::Implementation {
   Implementation(Triangle triangle, Diagonal diagonal, const Options& options, Placement placement)
       : triangle(triangle),
         diagonal(diagonal),
-        executor(std::get<std::string>(resolveOptions("TriangularSolver", {deviceOption()}, options).at("Device")),
-                 placement) {}
-  Implementation(const Implementation&) = delete;
-  Implementation& operator=(const Implementation&) = delete;
-  ~Implementation() { executor.detach(); }
+        device(std::get<std::string>(resolveOptions("TriangularSolver", {deviceOption()}, options).at("Device"))),
+        placement(placement),
+        promised(promisedMemory(device, placement)) {}
 
   const Triangle triangle;
   const Diagonal diagonal;
-  Executor executor;
-  std::optional<TriangularMatrix<KernelOf<Scalar>>> matrix;
+  const std::string device;
+  const Placement placement;
+  const Memory promised;
+  std::optional<Placed<TriangularMatrix<KernelOf<Scalar>>>> matrix;
   bool loaded = false;
 };
 
@@ -177,9 +173,8 @@ TriangularSolver<Scalar>::~TriangularSolver() = default;
 template <class Scalar>
 void TriangularSolver<Scalar>::setMatrix(const CsrView<Scalar>& matrix) {
   Implementation& self = *implementation_;
-  const GpuScope scope(self.executor);
   self.loaded = false;
-  self.matrix.emplace(self.executor, matrix.pattern, self.triangle, self.diagonal);
+  self.matrix.emplace(self.device, self.placement, matrix.pattern, self.triangle, self.diagonal);
   setValues(matrix.values, matrix.pattern.memory);
 }
 
@@ -187,9 +182,10 @@ template <class Scalar>
 void TriangularSolver<Scalar>::setValues(const Scalar* values, Memory memory) {
   Implementation& self = *implementation_;
   if (!self.matrix) throw InvalidState("A TriangularSolver needs a matrix before it takes new values.");
-  const GpuScope scope(self.executor);
+  auto& matrix = *self.matrix;
+  const GpuScope scope(matrix.executor());
   self.loaded = false;
-  self.matrix->load(values, memory);
+  matrix->load(values, memory);
   self.loaded = true;
 }
 
@@ -197,21 +193,23 @@ template <class Scalar>
 void TriangularSolver<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode) {
   Implementation& self = *implementation_;
   if (!self.loaded) throw InvalidState("A TriangularSolver cannot solve before it has accepted a matrix.");
-  checkVectors("The right-hand side", b, self.matrix->rows(), b.columns);
-  checkVectors("The solution", x, self.matrix->rows(), b.columns);
+  auto& matrix = *self.matrix;
+  checkVectors("The right-hand side", b, matrix->rows(), b.columns);
+  checkVectors("The solution", x, matrix->rows(), b.columns);
   if (b.rows == 0 || b.columns == 0) return;
-  const GpuScope scope(self.executor);
-  self.matrix->solve(asKernelView(b), asKernelView(x), mode);
+  const GpuScope scope(matrix.executor());
+  matrix->solve(asKernelView(b), asKernelView(x), mode);
 }
 
 template <class Scalar>
 Memory TriangularSolver<Scalar>::device() const {
-  return implementation_->executor.memory();
+  const Implementation& self = *implementation_;
+  return self.matrix ? self.matrix->executor().memory() : self.promised;
 }
 
 template <class Scalar>
 int TriangularSolver<Scalar>::levels() const {
-  return implementation_->matrix ? implementation_->matrix->levels() : 0;
+  return implementation_->matrix ? (*implementation_->matrix)->levels() : 0;
 }
 
 #define INSTANTIATE(Scalar) template class TriangularSolver<Scalar>;

@@ -1,6 +1,8 @@
 // The tuning constants of triangular solves, IC0 and the fused CG iteration, chosen for an H200.
 #pragma once
 
+#include "device/host_device.hpp"
+
 namespace Trigon::core::tuning {
 
 /// Levels that a kernel keeps in flight. The later ones load their entries meanwhile; more only crowd the L2 cache
@@ -11,12 +13,21 @@ inline constexpr int leastWarpsEach = 4;
 /// The shared memory of a multiprocessor that holds slices. The rest of it is the L1 cache that the gathers need.
 inline constexpr int stagingBytes = 176 * 1024;
 
+/// The blocks whose unknowns a lane waits for at once: as many as its registers hold.
+TRIGON_HOST_DEVICE constexpr int blocksPerRound(int blockSize, bool packs) {
+  return blockSize == 1 ? 4 : blockSize == 3 && packs ? 1 : 2;
+}
+
 /// A level with this many scalar entries keeps the GPU busy, so its rows can take fewer lanes, which cost less in sums
 /// and more in latency.
 inline constexpr int wideLevelEntries = 100000;
 /// The blocks for each lane, by block size from 1.
 inline constexpr int blocksPerLaneInThinLevels[] = {4, 2, 1};
 inline constexpr int blocksPerLaneInWideLevels[] = {8, 4, 2};
+
+/// Several columns go through a sweep in packs if a level then has this many slices for each multiprocessor. With fewer
+/// the waits bound the time, and those are shorter with a warp for each column.
+inline constexpr int leastSlicesForPacks = 16;
 
 /// The multicolour ordering takes one colour for so many bytes that an iteration moves: the wait between two colours
 /// then hides behind the memory traffic.

@@ -6,20 +6,6 @@
 #include "distributed/instantiate.hpp"
 
 namespace Trigon::adapters {
-namespace {
-
-template <class Scalar>
-std::uint64_t fingerprintOf(MatrixSource<Scalar>& source) {
-  const auto [pattern, values] = source.rows(core::Memory::device);
-  if (pattern.entries == 0) return 0;
-  const auto hash = [&, memory = pattern.memory](const void* data, std::size_t count, std::size_t bytesEach) {
-    return core::fingerprint(data, count * bytesEach, memory, source.placement());
-  };
-  return hash(values, pattern.entries, sizeof(Scalar)) + 3 * hash(pattern.columns, pattern.entries, sizeof(int)) +
-         5 * hash(pattern.offsets.data(), pattern.rows + 1, pattern.offsets.bytesEach());
-}
-
-}  // namespace
 
 template <class Scalar>
 NamedSolver<Scalar>::NamedSolver(std::string name, OptionTable table, OtherKeys otherKeys)
@@ -42,7 +28,10 @@ template <class Scalar>
 void NamedSolver<Scalar>::follow(MatrixSource<Scalar>& source) {
   std::shared_ptr<const distributed::Layout> layout = source.layout();
   std::uint64_t print = 0;
-  layout->comm.together([&] { print = fingerprintOf(source); });
+  layout->comm.together([&] {
+    const core::CsrView<Scalar> a = source.rows(core::Memory::device);
+    print = core::fingerprint(a.pattern, a.values, sizeof(Scalar), source.placement());
+  });
   if (!layout->comm.any(layout != followedLayout_ || print != followedPrint_ || !upToDate())) return;
   refresh(source);
   followedLayout_ = std::move(layout);

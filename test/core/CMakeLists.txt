@@ -5,6 +5,7 @@ add_executable(trigon-core-tests
   contract_test.cpp
   input_test.cpp
   pivot_test.cpp
+  placement_test.cpp
   property_test.cpp
   resource_test.cpp)
 trigon_use_internals(trigon-core-tests)
@@ -15,6 +16,7 @@ add_executable(trigon-iterative-tests
   algebra_test.cpp
   conjugate_gradient_test.cpp
   ic0_test.cpp
+  reported_faults_test.cpp
   triangular_solver_test.cpp)
 trigon_use_internals(trigon-iterative-tests)
 target_link_libraries(trigon-iterative-tests PRIVATE Trigon::core LAPACK::LAPACK GTest::gtest_main)

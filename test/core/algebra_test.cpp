@@ -1,6 +1,10 @@
 // The building blocks against std::complex<double> arithmetic.
 #include "Trigon/core/algebra.hpp"
 
+#include <set>
+
+#include "Trigon/core/fingerprint.hpp"
+
 #include <functional>
 
 #include "iterative_support.hpp"
@@ -161,6 +165,31 @@ TYPED_TEST(Blocks, TransposeAndAssemble) {
   expect(algebra.assemble({}, 60, room(5)), {5, {}});
   EXPECT_THROW(algebra.assemble(triplets, 59, room(40)), InvalidArgument);
   EXPECT_THROW(algebra.transpose(a.view(), room(59)), InvalidArgument);
+}
+
+template <class C>
+class Fingerprint : public OnDevice<C> {};
+TYPED_TEST_SUITE(Fingerprint, DoubleCases, CaseNames);
+
+TYPED_TEST(Fingerprint, ChangesWithEverySignColumnAndSwap) {
+  const Executor executor(this->device);
+  const auto print = [&](const Matrix<double>& a) {
+    const Array<int> offsets(executor, a.offsets);
+    const Array<int> columns(executor, a.columns);
+    const Array<double> values(executor, a.values);
+    return fingerprint({a.rows, a.offsets.back(), offsets.data(), columns.data(), TypeParam::memory}, values.data(),
+                       sizeof(double));
+  };
+  const Matrix<double> a(49, grid(7, 7));
+  std::set<std::uint64_t> seen{print(a), print(a)};
+  for (std::size_t k = 0; k < a.values.size(); ++k) {
+    std::vector<Matrix<double>> others(3, a);
+    others[0].values[k] *= -1;
+    others[1].columns[k] ^= 1;
+    std::swap(others[2].values[k], others[2].values[(k + 1) % a.values.size()]);
+    for (const auto& other : others) seen.insert(print(other));
+  }
+  EXPECT_EQ(seen.size(), 1 + 3 * a.values.size());
 }
 
 }  // namespace

@@ -314,6 +314,7 @@ TYPED_TEST(CgInDouble, SolvesAcrossRanksOfWhichOneIsEmpty) {
       auto solver = this->makeCg(preconditioner);
       solver.setMatrix(Matrix<double>(rows, block).view(), Matrix<double>(rows, coupling).view(),
                        wholeVectorHalo(gather, rank, rows, n));
+      EXPECT_THROW(solver.solve({&b[first], rank == 2 ? 1 : rows}, {&x[first], rows}), InvalidArgument);
       EXPECT_EQ(solver.solve({&b[first], rows}, {&x[first], rows}).at(0).status, CgStatus::converged);
     };
     std::vector<std::thread> ranks(3);

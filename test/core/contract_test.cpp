@@ -45,6 +45,23 @@ TYPED_TEST(Contract, UsesNewValuesAfterRefactoring) {
   });
 }
 
+TYPED_TEST(Contract, RefactorsFromValuesAlone) {
+  using Scalar = typename TypeParam::Scalar;
+  Matrix<Scalar> a(300, tridiagonal(300));
+  this->forEachEngine([&](auto& solver) {
+    EXPECT_THROW(solver.refactor(a.values.data()), InvalidState);
+    solver.factor(a.view());
+    for (Scalar& value : a.values) value *= 3;
+    Scalar* buffer = solver.valueBuffer();
+    std::copy(a.values.begin(), a.values.end(), buffer);
+    solver.refactor(buffer);
+    EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+    buffer[1] = 0;
+    buffer[4] = 0;
+    EXPECT_THROW(solver.refactor(buffer), NotHermitian);
+  });
+}
+
 TYPED_TEST(Contract, WorksOnStridedViewsInItsOwnMemoryWithoutStaging) {
   using Scalar = typename TypeParam::Scalar;
   constexpr int n = 70;
@@ -99,6 +116,10 @@ TYPED_TEST(Contract, HonoursModeAlphaAndBeta) {
   const auto alpha = rounded<Scalar>({2, 1});
   this->forEachEngine([&](auto& solver) {
     solver.factor(a.view());
+    auto both = b;
+    solver.solve({both.data(), n}, {both.data(), n}, Mode::plain, alpha, Scalar(-3));
+    for (int i = 0; i < n; ++i) both[i] = (both[i] + Scalar(3) * b[i]) / alpha;
+    EXPECT_LE(backwardError(a, both.data(), b.data()), 10 * errorBound<Scalar>);
     for (const Mode mode : {Mode::plain, Mode::transpose, Mode::conjugateTranspose}) {
       for (const Scalar beta : {Scalar(0), rounded<Scalar>({-0.5, 0.25})}) {
         auto x = old;

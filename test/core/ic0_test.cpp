@@ -1,6 +1,7 @@
 // IC0 against a dense textbook version, in every ordering, and on breakdown.
 #include <numeric>
 
+#include "device/memory.hpp"
 #include "iterative_support.hpp"
 
 namespace Trigon::test {
@@ -147,6 +148,63 @@ TYPED_TEST(Ic0, RefusesAPlainlyIndefiniteMatrix) {
   couple(entries, 70, 69, 5);
   this->forEachIc0({}, [&](auto& solver) {
     EXPECT_EQ(rowOfError<NotPositiveDefinite>([&] { solver.factor(Matrix<Scalar>(200, entries).view()); }), 70);
+  });
+}
+
+/// The matrix many times along the diagonal, which widens every level.
+template <class Scalar>
+Matrix<Scalar> repeated(const Matrix<Scalar>& a, int copies) {
+  Matrix<Scalar> result(0, {});
+  result.rows = a.rows * copies;
+  for (int copy = 0; copy < copies; ++copy) {
+    for (int i = 1; i <= a.rows; ++i) result.offsets.push_back(copy * a.offsets.back() + a.offsets[i]);
+    for (const int column : a.columns) result.columns.push_back(copy * a.rows + column);
+    result.values.insert(result.values.end(), a.values.begin(), a.values.end());
+  }
+  return result;
+}
+
+// On a GPU, levels this wide take the columns in packs.
+TYPED_TEST(Ic0, GivesEachOfManyColumnsItsOwnAnswerInWideLevels) {
+  using Scalar = typename TypeParam::Scalar;
+  constexpr int nodes = 6;
+  constexpr int columns = 15;
+  for (const int size : {1, 2, 3}) {
+    Entries entries = withBlocks(nodes, grid(3, 2), size);
+    for (auto& entry : entries) entry.second = rounded<Scalar>(entry.second);
+    const auto a = repeated(Matrix<Scalar>(nodes * size, entries), TypeParam::memory == Memory::host ? 2 : 9001);
+    const std::size_t n = a.rows;
+    const auto pattern = randomVector<Scalar>(101);
+    std::vector<Scalar> b(n * columns);
+    // The first column stays zero, and the second holds a NaN.
+    for (std::size_t k = n; k < b.size(); ++k) b[k] = pattern[k % pattern.size()];
+    b[n] = NAN;
+    auto solver = this->make("Trigon_IC0", {{"Ordering", std::string("natural")}});
+    solver.factor(a.view());
+    auto x = b;
+    solver.solve({x.data(), a.rows, columns}, {x.data(), a.rows, columns});
+    EXPECT_EQ(std::count(x.begin(), x.begin() + n, Scalar(0)), a.rows);
+    EXPECT_TRUE(std::isnan(std::real(x[n])));
+    std::vector<int> order(static_cast<std::size_t>(nodes) * size);
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t first = 2 * n; first < b.size(); first += n / order.size() / 2 * order.size()) {
+      const auto part = [&](const auto& all) { return std::vector<Exact>(&all[first], &all[first] + order.size()); };
+      EXPECT_LE(relativeDistance(part(x), textbookIc0(entries, order, 0, part(b))), 10 * errorBound<Scalar>);
+    }
+  }
+}
+
+TYPED_TEST(Ic0, TakesMemoryInProportionToTheEntries) {
+  using Scalar = typename TypeParam::Scalar;
+  const Matrix<Scalar> piece(100, grid(10, 10));
+  this->forEachIc0({}, [&](auto& solver) {
+    const std::int64_t before = ledger().liveBytes;
+    for (const int copies : {10, 300}) {
+      const auto a = repeated(piece, copies);
+      solver.analyze(a.view().pattern);
+      solver.factor(a.view());
+      EXPECT_LE(ledger().liveBytes - before, a.offsets.back() * static_cast<std::int64_t>(50 + 7 * sizeof(Scalar)));
+    }
   });
 }
 

@@ -156,7 +156,7 @@ TYPED_TEST(Input, RefusesMalformedRowsAndVectors) {
 
 TEST(Names, MatchInAnyCaseAndBadOptionsAreExplained) {
   EXPECT_EQ(Factorization<double>("trigon_CHOLESKY", {{"Device", std::string("HOST")}}).describe(),
-            "Trigon_Cholesky on host");
+            "Trigon_Cholesky, not analyzed");
   const auto complaint = [](const char* name, const Options& options) -> std::string {
     try {
       const Factorization<double> solver(name, options);

@@ -45,12 +45,12 @@ TYPED_TEST(Resources, StayFlatOverManyFactorizationsAndObjects) {
   const Matrix<double> a(15 * 15, grid(15, 15));
   this->forEachEngine([&](auto& solver) {
     solver.factor(a.view());
-    solveError(solver, a);
+    const double firstError = solveError(solver, a);
     const std::int64_t before = ledger().liveBytes;
     ledger().untilFailure = 1;
     for (int round = 0; round < 1000; ++round) {
       solver.factor(a.view());
-      solveError(solver, a);
+      ASSERT_NEAR(solveError(solver, a), firstError, errorBound<double>);
     }
     ledger().untilFailure = 0;
     // The libraries' handles make their objects slow to create.
@@ -66,10 +66,14 @@ TYPED_TEST(Resources, RefuseAFactorThatCannotFitBeforeAllocatingIt) {
   Entries arrow;
   for (int i = 1; i < n; ++i) couple(arrow, i, 0, -1);
   const Matrix<double> a(n, dominated(n, arrow));
-  auto solver = this->make("Trigon_Cholesky", {{"Ordering", std::string("natural")}});
-  EXPECT_NE(refusal<OutOfMemory>(solver, a).text.find("GB free"), std::string::npos);
+  this->forEachDirectSolver(
+      [&](auto& solver) {
+        const std::string size = solver.statistics().solver == "Trigon_Cholesky" ? "GB free" : "80000200000 entries";
+        EXPECT_NE(refusal<OutOfMemory>(solver, a).text.find(size), std::string::npos);
+      },
+      {{"Ordering", std::string("natural")}});
 
-  solver = this->make("Trigon_Cholesky");
+  auto solver = this->make("Trigon_Cholesky");
   solver.factor(a.view());
   EXPECT_EQ(solver.statistics().factorEntries, 2 * n - 1);
   EXPECT_LE(solveError(solver, a), errorBound<double>);

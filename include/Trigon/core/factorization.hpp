@@ -16,7 +16,7 @@ namespace Trigon::core {
 /// What ran, and what it made. Fields are zero until the step that knows them has run.
 struct Statistics {
   std::string solver;
-  Memory device = Memory::host;  ///< where the work runs
+  Memory device = Memory::host;  ///< where the work runs; with "auto", known after analysis
   std::string ordering;          ///< the ordering in use, never "auto"
   int rows = 0;
   std::int64_t entries = 0;
@@ -45,6 +45,13 @@ class Factorization {
   /// Checks and factors the values, after analyzing if that has not been done. Throws a MatrixError for values that
   /// cannot be factored, and PatternChanged if the pattern is not the one analyzed.
   void factor(const CsrView<Scalar>& matrix);
+
+  /// Like factor(), for new values of the analyzed pattern in the same order. Nothing checks that this is so, which
+  /// saves copying a pattern from the host.
+  void refactor(const Scalar* values, Memory memory = Memory::host);
+  /// Host memory for the values of the analyzed pattern, which reach a GPU quickest from here. It lasts until the next
+  /// analysis.
+  Scalar* valueBuffer();
 
   /// x = alpha op(M)^-1 b + beta x. With beta = 0, x is not read. b and x may overlap.
   /// With device views the work is queued on the stream, and the call does not wait for it.

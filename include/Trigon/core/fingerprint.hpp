@@ -1,4 +1,4 @@
-// Telling whether a matrix has changed, for interfaces that have no way to say so.
+// For interfaces that are not told when a matrix changes.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,8 @@
 
 namespace Trigon::core {
 
-/// A hash of an array of scalars or indices that is the same on the host and on a GPU. Waits for the device.
-std::uint64_t fingerprint(const void* data, std::size_t bytes, Memory memory, Placement placement = {});
+/// A hash of the pattern and the values, computed where they lie. Waits for the device.
+std::uint64_t fingerprint(const PatternView& pattern, const void* values, std::size_t bytesEach,
+                          Placement placement = {});
 
 }  // namespace Trigon::core

@@ -33,7 +33,7 @@ class TriangularSolver {
   /// x = op(A)^-1 b. b and x may overlap. With device views the work is queued, and the call does not wait for it.
   void solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode = Mode::plain);
 
-  /// Where the work runs.
+  /// Where the work runs. With "auto" that is known once there is a matrix.
   Memory device() const;
   /// The length of the longest chain of dependent rows, which bounds the speed of a solve.
   int levels() const;

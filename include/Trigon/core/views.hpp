@@ -9,10 +9,12 @@ namespace Trigon::core {
 /// Where data lives, or where work runs.
 enum class Memory { host, device };
 
-/// The GPU and the stream that an object works on, for all its life.
+/// The GPU and the stream that an object works on.
 struct Placement {
-  void* stream = nullptr;  ///< A cudaStream_t. Null is the default stream.
-  int gpu = -1;            ///< A CUDA device number, or -1 for the current device.
+  void* stream = nullptr;      ///< A cudaStream_t. Null is the default stream.
+  int gpu = -1;                ///< A CUDA device number, or -1 for the device that is current at the analysis.
+  int turn = 0;                ///< If positive, -1 above means this number modulo that of the GPUs.
+  bool deviceVectors = false;  ///< The vectors will be in device memory, wherever the matrix is.
 };
 
 /// The number of GPUs that this process can use. Throws DeviceError if a driver is present but fails.
