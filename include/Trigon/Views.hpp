@@ -51,7 +51,7 @@ using CoreScalar = typename detail::CoreScalar<T>::type;
 template <class ExecutionSpace>
 core::Placement placementOf([[maybe_unused]] const ExecutionSpace& space) {
   if constexpr (detail::isCuda<ExecutionSpace>) {
-    return {space.cuda_stream(), space.cuda_device()};
+    return {space.cuda_stream(), space.cuda_device(), 0, true};
   } else {
     return {};
   }

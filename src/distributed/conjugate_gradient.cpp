@@ -33,8 +33,6 @@ void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source) {
   distribution_->withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) {
     if (!local_) local_.emplace(preconditioner_, options_, distribution_->placement());
     if (distribution_->severalWork()) {
-      if (distribution_->oneTriangle())
-        throw InvalidArgument("On several ranks, Trigon_CG needs both triangles stored.");
       local_->setMatrix(matrix, distribution_->split().coupling(), halo_);
     } else {
       local_->setMatrix(matrix);

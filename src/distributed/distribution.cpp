@@ -36,11 +36,7 @@ void checkShape(const Operands<Scalar>& operands, int bRows, int xRows) {
 
 template <class Scalar>
 Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, const core::Options& options)
-    : layout_(source.layout()),
-      placement_(source.placement()),
-      scope_(scope),
-      onHost_(isSetTo(options, "Device", std::string("host"))),
-      oneTriangle_(isSetTo(options, "One triangle", true)) {
+    : layout_(source.layout()), placement_(source.placement()), scope_(scope) {
   const Layout& layout = *layout_;
   const auto rowsOf = [&](int rank) { return layout.starts[rank + 1] - layout.starts[rank]; };
   for (int rank = 1; rank < comm().size(); ++rank) {
@@ -61,7 +57,7 @@ Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, co
       gathered_.emplace(layout, local_, root_);
       for (int rank = 0; rank <= comm().size(); ++rank) shares[rank] = rank <= root_ ? 0 : allRows;
     } else {
-      split_.emplace(layout_, local_);
+      split_.emplace(layout_, local_, severalOwners_ && isSetTo(options, "One triangle", true));
     }
   }
   workingRows_ = static_cast<int>(shares[comm().rank() + 1] - shares[comm().rank()]);
@@ -73,31 +69,31 @@ Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, co
 
 template <class Scalar>
 core::Placement Distribution<Scalar>::placement() const {
-  if (placement_.gpu >= 0 || onHost_ || rankOnNode() == 0) return placement_;
-  const int gpus = core::gpuCount();
-  return {nullptr, gpus > 1 ? rankOnNode() % gpus : -1};
+  core::Placement placement = placement_;
+  placement.turn = rankOnNode();
+  if (domain_) placement.deviceVectors = false;
+  return placement;
 }
 
 template <class Scalar>
 void Distribution<Scalar>::withMatrix(MatrixSource<Scalar>& source, bool values,
                                       const std::function<void(const core::CsrView<Scalar>&)>& work) {
   std::shared_ptr<const Layout> current = source.layout();
-  const bool copied = gathered_ || split_;
+  const HostPattern* copy = gathered_ ? &gathered_->pattern() : split_ ? &split_->block() : nullptr;
   core::CsrView<Scalar> matrix;
   current->comm.together([&] {
     if (current != layout_ && !(*current == *layout_)) failOnNewPattern();
-    matrix = source.rows(copied ? Memory::host : Memory::device);
-    if (copied && !local_.equals(matrix.pattern)) failOnNewPattern();
+    matrix = source.rows(copies() ? Memory::host : Memory::device);
+    if (!copies()) return;
+    if (!local_.equals(matrix.pattern)) failOnNewPattern();
+    if (values && buffer_ == nullptr) ownBuffer_.resize(copy->entries());
   });
   layout_ = std::move(current);
 
-  if (gathered_) {
-    if (values) gathered_->load(matrix.values);
-    matrix = gathered_->view();
-  } else if (split_) {
-    if (values) split_->load(matrix.values);
-    if (values && severalOwners_) split_->checkCoupling(!oneTriangle_);
-    matrix = split_->block();
+  if (copies()) {
+    Scalar* target = buffer_ != nullptr ? buffer_ : ownBuffer_.data();
+    if (values) gathered_ ? gathered_->load(matrix.values, target) : split_->load(matrix.values, target);
+    matrix = {copy->view(), target};
   }
   layout_->together(origin(), [&] {
     if (works()) work(matrix);

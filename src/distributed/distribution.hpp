@@ -54,8 +54,10 @@ class Distribution {
   SplitMatrix<Scalar>& split() { return *split_; }
   /// The source's GPU, or else this rank's turn among the node's.
   core::Placement placement() const;
-  /// Whether the options declare that one triangle is implied.
-  bool oneTriangle() const { return oneTriangle_; }
+  /// Whether withMatrix() gives a copy, whose pattern then never changes.
+  bool copies() const { return gathered_ || split_; }
+  /// Gives the copy's values a place from now on. This is not collective.
+  void copyValuesTo(Scalar* buffer) { buffer_ = buffer; }
 
   /// Gives each working rank its square matrix. Without `values` only the pattern is meaningful.
   /// Throws PatternChanged if the source no longer has the maps and the pattern that it had at construction.
@@ -82,8 +84,6 @@ class Distribution {
   std::shared_ptr<const Layout> layout_;
   core::Placement placement_;
   Scope scope_;
-  bool onHost_;
-  bool oneTriangle_;
   int root_ = 0;
   bool severalOwners_ = false;
   int workingRows_ = 0;
@@ -92,6 +92,8 @@ class Distribution {
   std::optional<GatheredMatrix<Scalar>> gathered_;
   std::optional<SplitMatrix<Scalar>> split_;
   HostPattern local_;
+  Scalar* buffer_ = nullptr;
+  std::vector<Scalar> ownBuffer_;
 
   std::optional<Exchange<Scalar>> domain_, range_;
   std::vector<Scalar> b_, x_;

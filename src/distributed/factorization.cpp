@@ -10,13 +10,16 @@ Factorization<Scalar>::Factorization(const core::SolverInfo& solver, const core:
                     options) {
   distribution_.withMatrix(source, false, [&](const core::CsrView<Scalar>& matrix) {
     local_.emplace(solver.name, options, distribution_.placement()).analyze(matrix.pattern);
+    if (distribution_.copies()) distribution_.copyValuesTo(local_->valueBuffer());
   });
   summarize();
 }
 
 template <class Scalar>
 void Factorization<Scalar>::factor(MatrixSource<Scalar>& source) {
-  distribution_.withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) { local_->factor(matrix); });
+  distribution_.withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) {
+    distribution_.copies() ? local_->refactor(matrix.values) : local_->factor(matrix);
+  });
   summarize();
 }
 

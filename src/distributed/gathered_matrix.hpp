@@ -19,24 +19,22 @@ class GatheredMatrix {
       for (const int column : local.columns) columns.push_back(static_cast<int>(layout.columns[column]));
     });
     entries_ = comm_.routeTo(root, local.entries());
-    whole_.pattern.columns = comm_.send(entries_, columns.data());
+    pattern_.columns = comm_.send(entries_, columns.data());
     lengths = comm_.send(comm_.routeTo(root, local.rows()), lengths.data());
     comm_.together([&] {
-      for (const std::int64_t length : lengths)
-        whole_.pattern.offsets.push_back(whole_.pattern.offsets.back() + length);
-      whole_.values.resize(entries_.arriving());
+      for (const std::int64_t length : lengths) pattern_.offsets.push_back(pattern_.offsets.back() + length);
     });
   }
 
-  void load(const Scalar* values) { comm_.send(entries_, values, whole_.values.data()); }
+  void load(const Scalar* own, Scalar* whole) const { comm_.send(entries_, own, whole); }
 
   /// Rows and columns are positions. It is empty on all ranks but the root.
-  core::CsrView<Scalar> view() const { return whole_.view(); }
+  const HostPattern& pattern() const { return pattern_; }
 
  private:
   Communicator comm_;
   Route entries_;
-  HostMatrix<Scalar> whole_;
+  HostPattern pattern_;
 };
 
 }  // namespace Trigon::distributed

@@ -11,25 +11,26 @@
 namespace Trigon::distributed {
 
 template <class Scalar>
-SplitMatrix<Scalar>::SplitMatrix(std::shared_ptr<const Layout> layout, const HostPattern& local)
+SplitMatrix<Scalar>::SplitMatrix(std::shared_ptr<const Layout> layout, const HostPattern& local, bool oneTriangle)
     : layout_(std::move(layout)) {
+  if (oneTriangle) completed_.emplace(*layout_, local);
   std::vector<std::int64_t> mirrorRows;
   layout_->comm.together([&] {
-    split(local);
+    split(completed_ ? completed_->pattern() : local, completed_ ? completed_->columns() : layout_->columns);
     for (const int ghost : coupling_.pattern.columns) mirrorRows.push_back(ghosts_[ghost]);
   });
   reports_.emplace(layout_->comm, layout_->starts, Positions(std::move(mirrorRows)));
 }
 
 template <class Scalar>
-void SplitMatrix<Scalar>::split(const HostPattern& local) {
-  const Positions& columns = layout_->columns;
+void SplitMatrix<Scalar>::split(const HostPattern& local, const Positions& columns) {
   const std::int64_t first = layout_->first();
   const auto isOwn = [&](std::int64_t position) { return position >= first && position < first + local.rows(); };
   for (int k = 0; k < columns.size(); ++k) {
     if (!isOwn(columns[k])) ghosts_.push_back(columns[k]);
   }
   std::sort(ghosts_.begin(), ghosts_.end());
+  ghosts_.erase(std::unique(ghosts_.begin(), ghosts_.end()), ghosts_.end());
 
   std::vector<std::pair<int, std::int64_t>> coupled;
   for (int row = 0; row < local.rows(); ++row) {
@@ -37,7 +38,7 @@ void SplitMatrix<Scalar>::split(const HostPattern& local) {
     for (std::int64_t k = local.offsets[row]; k < local.offsets[row + 1]; ++k) {
       const std::int64_t position = columns[local.columns[k]];
       if (isOwn(position)) {
-        block_.pattern.columns.push_back(static_cast<int>(position - first));
+        block_.columns.push_back(static_cast<int>(position - first));
         blockSources_.push_back(k);
       } else {
         coupled.emplace_back(std::lower_bound(ghosts_.begin(), ghosts_.end(), position) - ghosts_.begin(), k);
@@ -49,34 +50,68 @@ void SplitMatrix<Scalar>::split(const HostPattern& local) {
       if (std::exchange(previous, ghost) != ghost) coupling_.pattern.columns.push_back(ghost);
       couplingSources_.emplace_back(source, coupling_.pattern.entries() - 1);
     }
-    block_.pattern.endRow();
+    block_.endRow();
     coupling_.pattern.endRow();
   }
-  block_.values.resize(block_.pattern.entries());
   coupling_.values.resize(coupling_.pattern.entries());
 }
 
 template <class Scalar>
-void SplitMatrix<Scalar>::load(const Scalar* values) {
-  std::transform(blockSources_.begin(), blockSources_.end(), block_.values.begin(), [&](auto k) { return values[k]; });
+void SplitMatrix<Scalar>::load(const Scalar* values, Scalar* block) {
+  if (completed_) values = completed_->load(values);
+  std::transform(blockSources_.begin(), blockSources_.end(), block, [&](auto k) { return values[k]; });
   std::fill(coupling_.values.begin(), coupling_.values.end(), Scalar(0));
   for (const auto& [source, target] : couplingSources_) coupling_.values[target] += values[source];
+  checkCoupling(block);
 }
 
 template <class Scalar>
-typename SplitMatrix<Scalar>::Report SplitMatrix<Scalar>::reportOnRow(int row) const {
-  Report report{Scalar(0), layout_->first() + row, 0, true};
-  for (std::int64_t k = block_.pattern.offsets[row]; k < block_.pattern.offsets[row + 1]; ++k) {
-    if (block_.pattern.columns[k] == row) {
-      report.diagonal += std::real(block_.values[k]);
-    } else if (block_.values[k] != Scalar(0)) {
-      report.boundaryRow = false;
-    }
+bool SplitMatrix<Scalar>::isAloneInBlock(int row, const Scalar* block) const {
+  for (std::int64_t k = block_.offsets[row]; k < block_.offsets[row + 1]; ++k) {
+    if (block_.columns[k] != row && block[k] != Scalar(0)) return false;
+  }
+  return true;
+}
+
+template <class Scalar>
+typename SplitMatrix<Scalar>::Report SplitMatrix<Scalar>::reportOnRow(int row, const Scalar* block) const {
+  Report report{Scalar(0), layout_->first() + row, 0, isAloneInBlock(row, block)};
+  for (std::int64_t k = block_.offsets[row]; k < block_.offsets[row + 1]; ++k) {
+    if (block_.columns[k] == row) report.diagonal += std::real(block[k]);
   }
   for (std::int64_t k = coupling_.pattern.offsets[row]; k < coupling_.pattern.offsets[row + 1]; ++k) {
     if (coupling_.values[k] != Scalar(0)) report.boundaryRow = false;
   }
   return report;
+}
+
+template <class Scalar>
+void SplitMatrix<Scalar>::checkMirror(const Report& entry, const Report& mirror) const {
+  const double gap =
+      std::hypot(std::real(entry.value) - std::real(mirror.value), std::imag(entry.value) + std::imag(mirror.value));
+  const double scale = std::sqrt(std::abs(entry.diagonal)) * std::sqrt(std::abs(mirror.diagonal));
+  if (entry.boundaryRow || mirror.boundaryRow) return;
+  // Values that are not finite are refused as such elsewhere.
+  if (!(gap > core::asymmetryTolerance<decltype(std::real(entry.value))> * scale)) return;
+  const std::string property = std::is_floating_point_v<Scalar> ? "symmetric" : "Hermitian";
+  Failure{Failure::Kind::notHermitian,
+          "The matrix is not " + property + ": entry ({row}, {column}) does not mirror entry ({column}, {row}).",
+          entry.row, mirror.row}
+      .raise();
+}
+
+// The core takes a row that is alone in its block for a boundary row, and accepts anything in its column.
+template <class Scalar>
+void SplitMatrix<Scalar>::checkColumnsOf(const std::vector<bool>& rows, const Scalar* block) const {
+  for (int row = 0; row < block_.rows(); ++row) {
+    for (std::int64_t k = block_.offsets[row]; k < block_.offsets[row + 1]; ++k) {
+      const int column = block_.columns[k];
+      if (!rows[column] || column == row || block[k] == Scalar(0)) continue;
+      Report entry = reportOnRow(row, block);
+      entry.value = block[k];
+      checkMirror(entry, reportOnRow(column, block));
+    }
+  }
 }
 
 template <class Scalar>
@@ -89,15 +124,20 @@ Scalar SplitMatrix<Scalar>::couplingAt(int row, std::int64_t position) const {
 }
 
 template <class Scalar>
-void SplitMatrix<Scalar>::checkCoupling(bool expectMirrorImages) {
+void SplitMatrix<Scalar>::checkCoupling(const Scalar* block) {
   const HostPattern& pattern = coupling_.pattern;
   std::vector<Report> sent;
   std::vector<Report> arrived;
   layout_->together(0, [&] {
     arrived.resize(reports_->rows().size());
+    std::vector<bool> seemBoundary;
     for (int row = 0; row < pattern.rows(); ++row) {
       if (pattern.offsets[row] == pattern.offsets[row + 1]) continue;
-      Report report = reportOnRow(row);
+      Report report = reportOnRow(row, block);
+      if (!report.boundaryRow && isAloneInBlock(row, block)) {
+        seemBoundary.resize(pattern.rows());
+        seemBoundary[row] = true;
+      }
       for (std::int64_t k = pattern.offsets[row]; k < pattern.offsets[row + 1]; ++k) {
         report.value = coupling_.values[k];
         if (!std::isfinite(std::real(report.value)) || !std::isfinite(std::imag(report.value))) {
@@ -108,8 +148,8 @@ void SplitMatrix<Scalar>::checkCoupling(bool expectMirrorImages) {
         sent.push_back(report);
       }
     }
+    if (!seemBoundary.empty()) checkColumnsOf(seemBoundary, block);
   });
-  if (!expectMirrorImages) return;
 
   reports_->toOwners(sent.data(), arrived.data());
   layout_->together(0, [&] {
@@ -118,19 +158,11 @@ void SplitMatrix<Scalar>::checkCoupling(bool expectMirrorImages) {
       const Report& theirs = arrived[k];
       const int row = reports_->rows()[k];
       const Scalar mirror = couplingAt(row, theirs.row);
-      const double gap =
-          std::hypot(std::real(theirs.value) - std::real(mirror), std::imag(theirs.value) + std::imag(mirror));
-      if (gap == 0 || theirs.boundaryRow) continue;
-      if (known.count(row) == 0) known.emplace(row, reportOnRow(row));
-      const Report& ours = known.at(row);
-      const double scale = std::sqrt(std::abs(ours.diagonal)) * std::sqrt(std::abs(theirs.diagonal));
-      if (!ours.boundaryRow && gap > core::asymmetryTolerance<decltype(std::real(mirror))> * scale) {
-        const std::string property = std::is_floating_point_v<Scalar> ? "symmetric" : "Hermitian";
-        Failure{Failure::Kind::notHermitian,
-                "The matrix is not " + property + ": entry ({row}, {column}) does not mirror entry ({column}, {row}).",
-                theirs.row, ours.row}
-            .raise();
-      }
+      if (std::real(theirs.value) == std::real(mirror) && std::imag(theirs.value) == -std::imag(mirror)) continue;
+      if (known.count(row) == 0) known.emplace(row, reportOnRow(row, block));
+      Report& ours = known.at(row);
+      ours.value = mirror;
+      checkMirror(theirs, ours);
     }
   });
 }

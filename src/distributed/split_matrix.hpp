@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "Trigon/core/conjugate_gradient.hpp"
+#include "distributed/completed_rows.hpp"
 #include "distributed/exchange.hpp"
 #include "distributed/host_matrix.hpp"
 
@@ -14,17 +15,15 @@ namespace Trigon::distributed {
 template <class Scalar>
 class SplitMatrix {
  public:
-  /// Collective.
-  SplitMatrix(std::shared_ptr<const Layout> layout, const HostPattern& local);
+  /// With `oneTriangle`, the entries that the stored ones imply are added. Collective.
+  SplitMatrix(std::shared_ptr<const Layout> layout, const HostPattern& local, bool oneTriangle);
 
-  void load(const Scalar* values);
-
-  /// The core sees only the block, so the coupling gets the same checks here: a verdict must not depend on where the
-  /// rows are cut. Collective.
-  void checkCoupling(bool expectMirrorImages);
+  /// Writes the block's values to `block`. The core sees only those, so the coupling gets the same checks here: a
+  /// verdict must not depend on where the rows are cut. Collective.
+  void load(const Scalar* values, Scalar* block);
 
   /// Column k of the block is local row k.
-  core::CsrView<Scalar> block() const { return block_.view(); }
+  const HostPattern& block() const { return block_; }
   /// Its columns count the ghosts.
   core::CsrView<Scalar> coupling() const { return coupling_.view(); }
   /// Collective.
@@ -39,12 +38,17 @@ class SplitMatrix {
     bool boundaryRow;
   };
 
-  void split(const HostPattern& local);
-  Report reportOnRow(int row) const;
+  void split(const HostPattern& local, const Positions& columns);
+  void checkCoupling(const Scalar* block);
+  bool isAloneInBlock(int row, const Scalar* block) const;
+  Report reportOnRow(int row, const Scalar* block) const;
+  void checkMirror(const Report& entry, const Report& mirror) const;
+  void checkColumnsOf(const std::vector<bool>& rows, const Scalar* block) const;
   Scalar couplingAt(int row, std::int64_t position) const;
 
   std::shared_ptr<const Layout> layout_;
-  HostMatrix<Scalar> block_;
+  std::optional<CompletedRows<Scalar>> completed_;
+  HostPattern block_;
   HostMatrix<Scalar> coupling_;       ///< sorted, without repeats
   std::vector<std::int64_t> ghosts_;  ///< positions, ascending
   std::vector<std::int64_t> blockSources_;

@@ -143,10 +143,8 @@ ExitStatus start(int argc, char** argv) {
   try {
     registerSolvers();
     return serve(comm, request);
-  } catch (const Error& error) {
-    if (comm.rank() == 0) printError(error.what(), request.json);
   } catch (const std::exception& error) {
-    // Stock Trilinos may throw on some ranks only, and leave the rest waiting.
+    // Stock Trilinos, and the inner solvers of its Schwarz method, may throw on some ranks and leave the rest waiting.
     const bool everywhere = allRanksArrive(failures);
     if (comm.rank() == 0 || !everywhere) printError(messageOf(error), request.json && comm.rank() == 0);
     if (!everywhere) MPI_Abort(MPI_COMM_WORLD, refused);

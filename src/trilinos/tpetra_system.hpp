@@ -1,6 +1,7 @@
 // A Tpetra matrix, and the vectors that go with it, as the solvers take them.
 #pragma once
 
+#include <Teuchos_CommHelpers.hpp>
 #include <Tpetra_BlockCrsMatrix.hpp>
 #include <Tpetra_CrsMatrix.hpp>
 #include <memory>
@@ -70,14 +71,12 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
   /// Calls solve with a function that fetches the vectors.
   template <class Solve>
   void withOperands(const Vectors& b, Vectors& x, core::Mode mode, Solve solve) const {
+    const bool plain = mode == core::Mode::plain;
+    checkMap(plain ? b : x, a_->getRangeMap(), "range", acceptedRange_);
+    checkMap(plain ? x : b, a_->getDomainMap(), "domain", acceptedDomain_);
     LocalVectors<const Vectors, const Scalar> localB(b);
     LocalVectors<Vectors, Scalar> localX(x);
-    solve([&](core::Memory wanted) {
-      const bool plain = mode == core::Mode::plain;
-      checkMap(plain ? b : x, *a_->getRangeMap(), "range");
-      checkMap(plain ? x : b, *a_->getDomainMap(), "domain");
-      return distributed::Operands<Scalar>{localB.open(wanted), localX.open(wanted)};
-    });
+    solve([&](core::Memory wanted) { return distributed::Operands<Scalar>{localB.open(wanted), localX.open(wanted)}; });
     localX.writeBack();
   }
 
@@ -86,12 +85,16 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
   using Crs = Tpetra::CrsMatrix<Scalar, LO, GO, Node>;
   using BlockCrs = Tpetra::BlockCrsMatrix<Scalar, LO, GO, Node>;
 
-  void checkMap(const Vectors& vectors, const Map& expected, const char* name) const {
-    const Map& map = *vectors.getMap();
-    if (!checksMaps_ || &map == &expected) return;
-    if (map.getGlobalNumElements() != expected.getGlobalNumElements() || !map.locallySameAs(expected)) {
-      throw InvalidArgument("A vector's map is not the " + std::string(name) + " map of the matrix.");
-    }
+  /// Collective for a map that is neither the expected object nor the last one accepted. So all ranks learn of a wrong
+  /// map, and a preconditioner's apply still communicates nothing in the inner loop.
+  void checkMap(const Vectors& vectors, const Teuchos::RCP<const Map>& expected, const char* name,
+                Teuchos::RCP<const Map>& accepted) const {
+    const Teuchos::RCP<const Map> map = vectors.getMap();
+    if (!checksMaps_ || map.get() == expected.get() || map.get() == accepted.get()) return;
+    int fits = map->getGlobalNumElements() == expected->getGlobalNumElements() && map->locallySameAs(*expected);
+    if (expected->isDistributed()) Teuchos::reduceAll(*comm(), Teuchos::REDUCE_MIN, int{fits}, Teuchos::outArg(fits));
+    if (fits == 0) throw InvalidArgument("A vector's map is not the " + std::string(name) + " map of the matrix.");
+    accepted = map;
   }
 
   /// For matrices that have no compressed rows to show. A row of a BlockCrsMatrix holds one dense block an entry.
@@ -122,6 +125,7 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
 
   Teuchos::RCP<const Matrix> a_;
   bool checksMaps_;
+  mutable Teuchos::RCP<const Map> acceptedRange_, acceptedDomain_;
   Maps<Map> maps_;
   std::shared_ptr<const distributed::Layout> layout_;
   distributed::HostMatrix<Scalar> copy_;

@@ -148,6 +148,12 @@ TEST_F(Driver, RunsStockMethodsAndOursInsideThem) {
   EXPECT_EQ(solve(schwarz)["iterations"], 1);
   EXPECT_LT(solve(schwarz + " --set='schwarz: overlap level=2'", 3)["iterations"], solve(schwarz, 3)["iterations"]);
 }
+
+TEST_F(Driver, AnErrorInOneSubdomainEndsTheRun) {
+  scratch.write("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 4\n2 1 1\n2 2 -3\n");
+  expectRefusal("a.mtx --solver=CG --preconditioner=SCHWARZ --set='subdomain solver name=Trigon_Cholesky'",
+                "not positive definite", 2);
+}
 #endif
 
 }  // namespace

@@ -16,7 +16,7 @@ function(trigon_add_harness name)
 endfunction()
 
 trigon_add_harness(adapter RANKS 1 2 3 4 SOURCES amesos2_test.cpp ifpack2_test.cpp views_test.cpp)
-trigon_add_harness(belos RANKS 1 2 3 4 SOURCES belos_test.cpp)
+trigon_add_harness(belos RANKS 1 2 3 4 SOURCES belos_test.cpp routes_test.cpp)
 trigon_add_harness(registry RANKS 1 3 SOURCES registry_test.cpp)
 if(TRIGON_TPETRA_IS_INSTANTIATED)
   trigon_add_harness(stock RANKS 1 3 SOURCES stock_test.cpp)

@@ -1,4 +1,5 @@
 #include <Ifpack2_Details_CanChangeMatrix.hpp>
+#include <numeric>
 
 #include "support.hpp"
 
@@ -83,6 +84,9 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Ifpack2, VerdictDoesNotDependOnTheCuts, Scalar
       entry(a, row, row - 1) = 2;
       const auto pair = thrownBy<NotHermitian>(compute);
       TEST_ASSERT(pair && pair->row() + pair->column() == good.id(row) + good.id(row - 1));
+      // Beside a cut, this leaves the row nothing but its diagonal in its own block.
+      entry(a, row, row - 1) = 0;
+      TEST_EQUALITY(thrownBy<NotHermitian>(compute).has_value(), row < rows - 1);
       entry(a, row, row - 1) = std::numeric_limits<float>::quiet_NaN();
       const auto invalid = thrownBy<NotFinite>(compute);
       TEST_ASSERT(invalid && invalid->row() == good.id(row) && invalid->column() == good.id(row - 1));
@@ -98,14 +102,9 @@ TRIGON_FOR_TPETRA_SCALARS(INSTANTIATE)
 
 TEUCHOS_UNIT_TEST(Ifpack2, TakesOneTriangleIfTold) {
   const auto full = tridiagonal<double>(20);
-  std::vector<io::Entry<double>> lower;
-  for (int row = 0; row < full.rows; ++row) {
-    for (int k = full.offsets[row]; k < full.offsets[row + 1] && full.columns[k] <= row; ++k) {
-      lower.push_back({row, full.columns[k], full.values[k]});
-    }
-  }
   const Example<double> whole(full, Spread::shuffled);
-  const Example<double> half(io::assemble(full.rows, lower), Spread::shuffled);
+  const Example<double> half(filtered(full, [](int row, int column, double) { return column <= row; }),
+                             Spread::shuffled);
   for (const std::string& name : allNames()) {
     const auto inverse = preconditioner(name, half);
     TEST_THROW(inverse->compute(), NotHermitian);
@@ -115,6 +114,21 @@ TEUCHOS_UNIT_TEST(Ifpack2, TakesOneTriangleIfTold) {
     inverse->apply(*whole.rhs(1, !isDirectSolver(name)), *x);
     TEST_SMALL(whole.error(*x), tolerance<double>);
   }
+}
+
+TEUCHOS_UNIT_TEST(Ifpack2, AllRanksLearnOfAVectorThatIsWrongOnOne) {
+  const Example<double> example(tridiagonal<double>(12));
+  const auto inverse = preconditioner("Trigon_IC0", example);
+  inverse->compute();
+  const auto map = example.a->getRowMap();
+  std::vector<GlobalId> ids(map->getMaxLocalIndex() + 1);
+  std::iota(ids.begin(), ids.end(), map->getMinGlobalIndex());
+  if (map->getComm()->getRank() == 0) std::swap(ids[0], ids[1]);
+  const auto wrong = Example<double>::Objects::vectors(driver::listedMap(ids, map->getComm()), {0, 1});
+  const auto x = example.unknowns();
+  TEST_THROW(inverse->apply(*wrong, *x), InvalidArgument);
+  inverse->apply(*example.rhs(1, true), *x);
+  TEST_SMALL(example.error(*x), tolerance<double>);
 }
 
 TEUCHOS_UNIT_TEST(Ifpack2, FollowsTheInterfacesLifeCycle) {

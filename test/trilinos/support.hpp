@@ -5,9 +5,11 @@
 #include <Teuchos_UnitTestHarness.hpp>
 #include <Tpetra_Core.hpp>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <random>
 #include <set>
 #include <string>
 #include <vector>
@@ -93,6 +95,18 @@ io::Matrix<Scalar> withBoundaryRows(io::Matrix<Scalar> a) {
   return a;
 }
 
+/// The entries for which keep(row, column, value) holds.
+template <class Scalar, class Keep>
+io::Matrix<Scalar> filtered(const io::Matrix<Scalar>& a, Keep keep) {
+  std::vector<io::Entry<Scalar>> entries;
+  for (int row = 0; row < a.rows; ++row) {
+    for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
+      if (keep(row, a.columns[k], a.values[k])) entries.push_back({row, a.columns[k], a.values[k]});
+    }
+  }
+  return io::assemble(a.rows, entries);
+}
+
 enum class Spread {
   even,
   gaps,      ///< ids far apart, beyond 32 bits
@@ -101,7 +115,9 @@ enum class Spread {
   firstRankEmpty,
   reversedColumns,  ///< local column k is not local row k
   otherVectorMaps,  ///< the domain, range and row maps all differ
+  random,           ///< any owners in any order, and any of the above, as the seed has it
 };
+/// Those that keep IC0 exact on a tridiagonal matrix.
 inline const std::vector<Spread> allSpreads{Spread::even,           Spread::gaps,           Spread::shuffled,
                                             Spread::lastRankOnly,   Spread::firstRankEmpty, Spread::reversedColumns,
                                             Spread::otherVectorMaps};
@@ -115,10 +131,10 @@ class Example {
   using Vectors = typename Objects::Vectors;
 
   explicit Example(io::Matrix<Scalar> whole, Spread spread = Spread::even,
-                   const driver::CommPointer& comm = Tpetra::getDefaultComm())
-      : whole_(std::move(whole)), spread_(spread), comm_(comm) {
+                   const driver::CommPointer& comm = Tpetra::getDefaultComm(), unsigned seed = 1)
+      : whole_(std::move(whole)), spread_(spread), comm_(comm), seed_(seed) {
     driver::MatrixMaps maps{mapOf(rowsOf(spread))};
-    if (spread == Spread::otherVectorMaps) {
+    if (spread == Spread::otherVectorMaps || drawn(0)) {
       maps.domain = mapOf(rowsOf(Spread::shuffled));
       maps.range = mapOf(rowsOf(Spread::firstRankEmpty));
     }
@@ -130,14 +146,14 @@ class Example {
       }
       local.offsets.push_back(local.columns.size());
     }
-    if (spread == Spread::reversedColumns) {
+    if (spread == Spread::reversedColumns || drawn(1)) {
       const std::set<GlobalId> used(local.columns.begin(), local.columns.end());
       maps.columns = driver::listedMap({used.rbegin(), used.rend()}, comm);
     }
     a = Objects::matrix(maps, local);
   }
 
-  GlobalId id(int row) const { return spread_ == Spread::gaps ? 3 + idStep * row : row; }
+  GlobalId id(int row) const { return hasGaps() ? 3 + idStep * row : row; }
 
   static Scalar solution(int row, int column) { return number<Scalar>(1 + (row + 5 * column) % 7, 2 - row % 4); }
 
@@ -182,13 +198,22 @@ class Example {
  private:
   static constexpr GlobalId idStep = 200000003;
 
+  unsigned draw(unsigned which) const {
+    std::array<unsigned, 1> number{};
+    std::seed_seq{seed_, which}.generate(number.begin(), number.end());
+    return number[0];
+  }
+  bool drawn(unsigned feature) const { return spread_ == Spread::random && draw(~feature) % 2 == 1; }
+  bool hasGaps() const { return spread_ == Spread::gaps || drawn(2); }
+
   int rowAt(const driver::Map& map, int local) const {
     const GlobalId found = map.getGlobalElement(local);
-    return static_cast<int>(spread_ == Spread::gaps ? found / idStep : found);
+    return static_cast<int>(hasGaps() ? found / idStep : found);
   }
 
   int owner(int row, Spread spread) const {
     const int ranks = comm_->getSize();
+    if (spread == Spread::random) return static_cast<int>(draw(row) % ranks);
     if (spread == Spread::shuffled) return row / 3 % ranks;
     if (spread == Spread::lastRankOnly || ranks == 1) return ranks - 1;
     return spread == Spread::firstRankEmpty ? 1 + row * (ranks - 1) / whole_.rows : row * ranks / whole_.rows;
@@ -200,6 +225,7 @@ class Example {
       if (owner(row, spread) == comm_->getRank()) rows.push_back(row);
     }
     if (spread == Spread::shuffled) std::reverse(rows.begin(), rows.end());
+    if (spread == Spread::random) std::shuffle(rows.begin(), rows.end(), std::mt19937(seed_));
     return rows;
   }
 
@@ -221,6 +247,7 @@ class Example {
   io::Matrix<Scalar> whole_;
   Spread spread_;
   driver::CommPointer comm_;
+  unsigned seed_;
 };
 
 }  // namespace Trigon::test
