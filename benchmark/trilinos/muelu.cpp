@@ -12,7 +12,8 @@
 namespace Trigon::benchmark {
 namespace {
 
-void timeCoarseSolver(const std::string& matrix, const System& system, const std::string& name) {
+void timeCoarseSolver(const System<double>& system, const std::string& name, bool reported) {
+  using Vectors = Tpetra::MultiVector<double>;
   using Operator = Tpetra::Operator<double>;
   auto list = Teuchos::ParameterList()
                   .set("verbosity", "none")
@@ -23,27 +24,26 @@ void timeCoarseSolver(const std::string& matrix, const System& system, const std
   const auto ourSolves = Teuchos::TimeMonitor::getNewCounter(name + ": solve");
   Teuchos::RCP<MueLu::TpetraOperator<double>> cycle;
   const double setUp =
-      milliseconds(1, [&] { cycle = MueLu::CreateTpetraPreconditioner(Teuchos::RCP<Operator>(system.a), list); });
-  const double again = milliseconds(1, [&] { MueLu::ReuseTpetraPreconditioner(system.a, *cycle); });
+      milliseconds([&] { cycle = MueLu::CreateTpetraPreconditioner(Teuchos::RCP<Operator>(system.a), list); });
+  const double again = milliseconds([&] { MueLu::ReuseTpetraPreconditioner(system.a, *cycle); });
 
-  const auto problem =
-      Teuchos::rcp(new Belos::LinearProblem<double, Objects::Vectors, Operator>(system.a, system.x, system.b));
+  const auto problem = Teuchos::rcp(new Belos::LinearProblem<double, Vectors, Operator>(system.a, system.x, system.b));
   problem->setLeftPrec(cycle);
   problem->setProblem();
-  Belos::PseudoBlockCGSolMgr<double, Objects::Vectors, Operator> cg(problem, Teuchos::parameterList());
-  const double solve = milliseconds(1, [&] { cg.solve(); });
-  system.check();
+  Belos::PseudoBlockCGSolMgr<double, Vectors, Operator> cg(problem, Teuchos::parameterList());
+  const double solve = milliseconds([&] { cg.solve(); });
+  system.check(Answer::iterated);
   if (isDirectSolver(name) && ourSolves->numCalls() == 0) throw std::runtime_error("MueLu did not use " + name);
 
   const auto levels = cycle->GetHierarchy();
   const auto coarse = levels->GetLevel(levels->GetNumLevels() - 1)
                           ->Get<Teuchos::RCP<Xpetra::Matrix<double, int, driver::GlobalId>>>("A");
-  if (system.a->getComm()->getRank() != 0) return;
+  if (!reported || system.a->getComm()->getRank() != 0) return;
   std::printf(
       R"({"matrix": "%s", "coarse_rows": %zu, "coarse_solver": "%s", "setup_ms": %.1f, "second_setup_ms": %.1f, )"
       R"("iterations": %d, "solve_ms": %.1f})"
       "\n",
-      matrix.c_str(), coarse->getGlobalNumRows(), name.c_str(), setUp, again, cg.getNumIters(), solve);
+      system.name.c_str(), coarse->getGlobalNumRows(), name.c_str(), setUp, again, cg.getNumIters(), solve);
   std::fflush(stdout);
 }
 
@@ -57,6 +57,12 @@ int main(int argc, char** argv) {
     return 2;
   }
   Trigon::registerSolvers();
-  const Trigon::benchmark::System system(argv[1]);
-  for (int k = 2; k < argc; ++k) Trigon::benchmark::timeCoarseSolver(argv[1], system, argv[k]);
+  // A small problem goes first, so that starting CUDA and loading libraries are in nobody's times.
+  for (const bool reported : {false, true}) {
+    const Trigon::benchmark::System<double> system(reported ? argv[1] : "lap2d-100");
+    for (int k = 2; k < argc; ++k) {
+      Trigon::releaseSpareSolvers();
+      Trigon::benchmark::timeCoarseSolver(system, argv[k], reported);
+    }
+  }
 }

@@ -13,7 +13,8 @@ std::optional<ExitStatus> parseCommandLine(int argc, char** argv, bool speaker, 
     return app.add_option(name, target, help)->type_name(type)->check(notEmpty);
   };
   CLI::Option* matrix = add("MATRIX", request.matrix, "FILE", "Matrix Market file, plain or compressed");
-  add("--gallery", request.gallery, "FAMILY-SIZE", "A built-in matrix: lap2d, lap3d, elast, tri or tet, as in elast-20")
+  add("--gallery", request.gallery, "FAMILY-SIZE",
+      "A built-in matrix: lap2d, lap3d, lshape, elast, shell, tri or tet, as in elast-20")
       ->excludes(matrix);
   add("--rhs", request.rhs, "FILE", "Right-hand sides; by default the matrix times a vector of ones");
   add("--output", request.output, "FILE", "Where to write the solution");

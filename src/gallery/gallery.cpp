@@ -24,10 +24,12 @@ struct Family {
   Matrix (*generate)(int size);
 };
 
-constexpr std::array<Family, 5> families = {{
+constexpr std::array<Family, 7> families = {{
     {"lap2d-", 20000, false, [](int size) { return laplacian(size, 2); }},
     {"lap3d-", 670, false, [](int size) { return laplacian(size, 3); }},
-    {"elast-", 200, false, elasticity},
+    {"lshape-", 700, false, layeredLShape},
+    {"elast-", 200, false, [](int size) { return elasticity(size, size); }},
+    {"shell-", 1800, false, [](int size) { return elasticity(size, 2); }},
     {"tri-", 100000, true, [](int size) { return delaunayMesh(1000 * size, 2); }},
     {"tet-", 50000, true, [](int size) { return delaunayMesh(1000 * size, 3); }},
 }};

@@ -1,7 +1,8 @@
 // Symmetric positive definite model problems, named FAMILY-SIZE:
 //
 //   lap2d-M, lap3d-M   the 5-point and 7-point Laplacians on a grid with M points a side
-//   elast-M            linear elasticity on a cube of M^3 hexahedra
+//   lshape-M           diffusion with jumping, anisotropic coefficients on an L-shaped part of M^3 cells
+//   elast-M, shell-M   linear elasticity on a cube of M^3 hexahedra, and on a plate of M by M by 2
 //   tri-K, tet-K       weighted graph Laplacians of Delaunay meshes of 1000 K random points in 2D and 3D
 #pragma once
 

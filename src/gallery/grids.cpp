@@ -54,12 +54,12 @@ ElementMatrix elementStiffness() {
 }
 
 /// The sum over the elements that hold both nodes.
-Block coupling(const ElementMatrix& stiffness, int side, const Point& p, const Point& q) {
+Block coupling(const ElementMatrix& stiffness, const Point& elements, const Point& p, const Point& q) {
   Point low{};
   Point high{};
   for (int axis = 0; axis < 3; ++axis) {
     low[axis] = std::max({p[axis] - 1, q[axis] - 1, 0});
-    high[axis] = std::min({p[axis], q[axis], side - 1});
+    high[axis] = std::min({p[axis], q[axis], elements[axis] - 1});
   }
   Block sum{};
   forEachPoint(low, high, [&](const Point& element) {
@@ -103,16 +103,51 @@ io::Matrix<double> laplacian(int side, int dimensions) {
   return a;
 }
 
-io::Matrix<double> elasticity(int side) {
+io::Matrix<double> layeredLShape(int side) {
+  const int half = (side + 1) / 2;
+  const auto inside = [&](const Point& p) {
+    return *std::min_element(p.begin(), p.end()) >= 0 && *std::max_element(p.begin(), p.end()) < side &&
+           (p[1] < half || p[2] < half);
+  };
+  const int rowsInPlane = half * side + (side - half) * half;
+  const auto rowOf = [&](const Point& p) {
+    return p[0] * rowsInPlane + std::min(p[1], half) * side + std::max(p[1] - half, 0) * half + p[2];
+  };
+  const auto coefficient = [&](const Point& p) { return (5 * p[0] + p[1]) / side % 2 == 0 ? 1.0 : 1e-3; };
+  io::Matrix<double> a = reserved(side * rowsInPlane, 7);
+  forEachPoint({0, 0, 0}, {side - 1, side - 1, side - 1}, [&](const Point& p) {
+    if (!inside(p)) return;
+    double sum = p[0] == 0 ? 2 * coefficient(p) : 0;
+    const auto couple = [&](int axis, int step) {
+      Point q = p;
+      q[axis] += step;
+      if (!inside(q)) return;
+      const double weight = (axis == 2 ? 0.2 : 2) / (1 / coefficient(p) + 1 / coefficient(q));
+      append(a, rowOf(q), -weight);
+      sum += weight;
+    };
+    for (const int axis : {0, 1, 2}) couple(axis, -1);
+    const std::size_t diagonal = a.values.size();
+    append(a, rowOf(p), 0);
+    for (const int axis : {2, 1, 0}) couple(axis, 1);
+    a.values[diagonal] = sum;
+    endRow(a);
+  });
+  return a;
+}
+
+io::Matrix<double> elasticity(int side, int thickness) {
   const ElementMatrix stiffness = elementStiffness();
-  const auto firstRow = [side](const Point& p) { return 3 * (((p[0] - 1) * (side + 1) + p[1]) * (side + 1) + p[2]); };
-  io::Matrix<double> a = reserved(3 * side * (side + 1) * (side + 1), 81);
+  const auto firstRow = [&](const Point& p) { return 3 * (((p[0] - 1) * (side + 1) + p[1]) * (thickness + 1) + p[2]); };
+  io::Matrix<double> a = reserved(3 * side * (side + 1) * (thickness + 1), 81);
   std::vector<std::pair<int, Block>> blocks;
-  forEachPoint({1, 0, 0}, {side, side, side}, [&](const Point& p) {
+  forEachPoint({1, 0, 0}, {side, side, thickness}, [&](const Point& p) {
     blocks.clear();
     forEachPoint({std::max(p[0] - 1, 1), std::max(p[1] - 1, 0), std::max(p[2] - 1, 0)},
-                 {std::min(p[0] + 1, side), std::min(p[1] + 1, side), std::min(p[2] + 1, side)},
-                 [&](const Point& q) { blocks.emplace_back(firstRow(q), coupling(stiffness, side, p, q)); });
+                 {std::min(p[0] + 1, side), std::min(p[1] + 1, side), std::min(p[2] + 1, thickness)},
+                 [&](const Point& q) {
+                   blocks.emplace_back(firstRow(q), coupling(stiffness, {side, side, thickness}, p, q));
+                 });
     for (int i = 0; i < 3; ++i) {
       for (const auto& [column, block] : blocks) {
         for (int j = 0; j < 3; ++j) append(a, column + j, block[i][j]);
