@@ -1,3 +1,4 @@
+#include <thrust/execution_policy.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 #include <thrust/system/omp/execution_policy.h>
@@ -25,8 +26,8 @@ template <class Key>
 void sortPairs(const Executor& executor, Key* keys, int* values, std::size_t count, int bits) {
   if (count == 0) return;
   if (!executor.onGpu()) {
-    thrust::stable_sort_by_key(thrust::omp::par, keys, keys + count, values);
-    return;
+    const auto sort = [&](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + count, values); };
+    return count > hostGrain ? sort(thrust::omp::par) : sort(thrust::seq);
   }
   Array<Key> otherKeys(executor, count);
   Array<int> otherValues(executor, count);

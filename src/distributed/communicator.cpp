@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <future>
 #include <new>
 #include <numeric>
 #include <optional>
@@ -14,6 +15,8 @@ namespace {
 
 /// MPI counts in int, so longer runs travel in pieces.
 constexpr std::int64_t longestMessage = std::int64_t{1} << 30;
+/// Copying this many bytes takes longer than starting a thread.
+constexpr std::int64_t longRun = std::int64_t{1} << 20;
 
 /// Matters only where the application has replaced MPI's default handler, which aborts.
 void check(int status) {
@@ -148,10 +151,20 @@ void Communicator::sendBytes(const Route& route, const char* items, char* receiv
   };
   post(route.incoming, received, MPI_Irecv);
   const char* own = post(route.outgoing, items, MPI_Isend);
+  // Messages move only while this thread is inside MPI, so another one copies a long run of the rank's own.
+  std::future<void> copied;
   for (const Route::Run& run : route.incoming) {
-    if (run.rank == rank_) std::copy_n(own, run.count * bytesEach, received + run.first * bytesEach);
+    if (run.rank != rank_) continue;
+    const std::int64_t bytes = run.count * bytesEach;
+    const auto copy = [=] { std::copy_n(own, bytes, received + run.first * bytesEach); };
+    if (bytes < longRun || requests.empty()) {
+      copy();
+    } else {
+      copied = std::async(copy);
+    }
   }
   if (comm_) check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
+  if (copied.valid()) copied.get();
 }
 
 int rankOnNode() {

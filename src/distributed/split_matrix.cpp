@@ -32,6 +32,8 @@ void SplitMatrix<Scalar>::split(const HostPattern& local, const Positions& colum
   std::sort(ghosts_.begin(), ghosts_.end());
   ghosts_.erase(std::unique(ghosts_.begin(), ghosts_.end()), ghosts_.end());
 
+  block_.columns.reserve(local.entries());
+  blockSources_.reserve(local.entries());
   std::vector<std::pair<int, std::int64_t>> coupled;
   for (int row = 0; row < local.rows(); ++row) {
     coupled.clear();

@@ -32,11 +32,14 @@ std::string readText(const std::string& path) {
   return text;
 }
 
-/// Teuchos wants all of a YAML document under one key.
+/// Teuchos wants all of a YAML document under one key, and only ASCII, even in comments.
 std::string underOneKey(const std::string& yaml) {
   std::istringstream lines(yaml);
   std::string nested = "Parameters:\n";
   for (std::string line; std::getline(lines, line);) {
+    const auto comment = std::find(line.begin(), line.end(), '#');
+    std::replace_if(
+        comment, line.end(), [](unsigned char c) { return c > '~'; }, '?');
     const bool marker = line.rfind('%', 0) == 0 || line.rfind("---", 0) == 0 || line.rfind("...", 0) == 0;
     if (!marker && line.find_first_not_of(" \t\r") != std::string::npos) nested.append("  ").append(line) += '\n';
   }

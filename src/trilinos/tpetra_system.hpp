@@ -1,6 +1,7 @@
 // A Tpetra matrix, and the vectors that go with it, as the solvers take them.
 #pragma once
 
+#include <Ifpack2_LocalFilter_decl.hpp>
 #include <Teuchos_CommHelpers.hpp>
 #include <Tpetra_BlockCrsMatrix.hpp>
 #include <Tpetra_CrsMatrix.hpp>
@@ -59,10 +60,23 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
 
   core::CsrView<Scalar> rows(core::Memory wanted) override {
     // The views are let go at once, because Tpetra refuses access to one side while a view of the other lives.
-    if (const auto crs = asCrsMatrix(a_); !crs.is_null()) {
+    auto crs = asCrsMatrix(a_);
+    bool whole = !crs.is_null();
+    if (!whole && filter() != nullptr) {
+      crs = Teuchos::rcp_dynamic_cast<const Crs>(filter()->getUnderlyingMatrix());
+      const int rows = localSize(*a_->getRowMap());
+      if (!crs.is_null() && localSize(*crs->getRowMap()) != rows) crs.reset();
+      whole = !crs.is_null() && localSize(*crs->getColMap()) <= rows;
+    }
+    if (whole) {
       return wanted == core::Memory::host ? csrView(crs->getLocalMatrixHost()) : csrView(crs->getLocalMatrixDevice());
     }
-    copyRows();
+    copy_.pattern.offsets.resize(1);
+    if (!crs.is_null()) {
+      copyOwnColumns(crs->getLocalMatrixHost());
+    } else {
+      copyRows();
+    }
     return copy_.view();
   }
 
@@ -83,6 +97,7 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
  private:
   using Map = Tpetra::Map<LO, GO, Node>;
   using Crs = Tpetra::CrsMatrix<Scalar, LO, GO, Node>;
+  using Filter = ::Ifpack2::LocalFilter<Matrix>;
   using BlockCrs = Tpetra::BlockCrsMatrix<Scalar, LO, GO, Node>;
 
   /// Collective for a map that is neither the expected object nor the last one accepted. So all ranks learn of a wrong
@@ -97,6 +112,26 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
     accepted = map;
   }
 
+  // Schwarz and Ifpack2's AMESOS2 wrap the matrix in a filter that drops the columns beyond its rows. Asking the filter
+  // row by row takes many times as long as a factorization on a GPU.
+  const Filter* filter() const { return dynamic_cast<const Filter*>(a_.get()); }
+
+  template <class Local>
+  void copyOwnColumns(const Local& a) {
+    copy_.pattern.columns.resize(a.nnz());
+    copy_.values.resize(a.nnz());
+    std::int64_t kept = 0;
+    for (int row = 0; row < a.numRows(); ++row) {
+      for (auto k = a.graph.row_map(row); k < a.graph.row_map(row + 1); ++k) {
+        copy_.pattern.columns[kept] = a.graph.entries(k);
+        copy_.values[kept] = a.values(k);
+        kept += a.graph.entries(k) < a.numRows() ? 1 : 0;
+      }
+      copy_.pattern.offsets.push_back(kept);
+    }
+    copy_.pattern.columns.resize(kept);
+  }
+
   /// For matrices that have no compressed rows to show. A row of a BlockCrsMatrix holds one dense block an entry.
   void copyRows() {
     const int size = maps_.blockSize;
@@ -107,7 +142,8 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
     std::vector<typename Matrix::impl_scalar_type> values(longest * size * size);
     typename Matrix::nonconst_local_inds_host_view_type columnView(columns.data(), columns.size());
     typename Matrix::nonconst_values_host_view_type valueView(values.data(), values.size());
-    copy_ = {};
+    copy_.pattern.columns.clear();
+    copy_.values.clear();
     for (int row = 0; row < localSize(*maps_.rows); ++row) {
       std::size_t length = 0;
       a_->getLocalRowCopy(row, columnView, valueView, length);

@@ -97,7 +97,8 @@ TEST_F(Driver, ParametersComeFromFilesAndTheCommandLine) {
   const std::string cg = "--gallery=lap2d-20 --solver=CG --preconditioner=Trigon_IC0 ";
   const Json expected = solve(cg + "--set='Convergence Tolerance=1e-2' --set=Ordering=multicolor --set=Device=host");
   EXPECT_GT(expected["backward_error"].get<double>(), 1e-6);
-  scratch.write("p.yaml", "Convergence Tolerance: 1.0e-2\nTrigon_IC0:\n  Ordering: multicolor\n  Device: host\n");
+  scratch.write("p.yaml",
+                "# Maß\nConvergence Tolerance: 1.0e-2 # ε\nTrigon_IC0:\n  Ordering: multicolor\n  Device: host\n");
   scratch.write("p.xml", R"(<ParameterList name="all">
     <ParameterList name="Belos"><Parameter name="Convergence Tolerance" type="double" value="1e-2"/></ParameterList>
     <ParameterList name="Trigon_Cholesky"><Parameter name="Ordering" type="string" value="natural"/></ParameterList>
