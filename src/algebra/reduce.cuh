@@ -77,7 +77,7 @@ void gatherAndReduce(Totals& totals, std::int64_t items, int logLanes, const Gat
     checkLaunch("launching a reduction");
     return;
   }
-  const auto pieces = static_cast<int>(std::clamp<std::int64_t>(items / hostGrain, 1, Totals::mostBlocks));
+  const auto pieces = static_cast<int>(std::clamp<std::int64_t>(items / tuning::hostGrain, 1, Totals::mostBlocks));
   double* partialSums = totals.partialSums();
 #pragma omp parallel for schedule(static) if (pieces > 1)
   for (int piece = 0; piece < pieces; ++piece) {

@@ -6,7 +6,7 @@
 #include "Trigon/core/errors.hpp"
 #include "cholesky/timeline.hpp"
 #include "device/memory.hpp"
-#include "ordering/tasks.hpp"
+#include "device/tasks.hpp"
 
 namespace Trigon::core {
 namespace {

@@ -27,7 +27,7 @@ void sortPairs(const Executor& executor, Key* keys, int* values, std::size_t cou
   if (count == 0) return;
   if (!executor.onGpu()) {
     const auto sort = [&](auto policy) { thrust::stable_sort_by_key(policy, keys, keys + count, values); };
-    return count > hostGrain ? sort(thrust::omp::par) : sort(thrust::seq);
+    return count > tuning::hostGrain ? sort(thrust::omp::par) : sort(thrust::seq);
   }
   Array<Key> otherKeys(executor, count);
   Array<int> otherValues(executor, count);

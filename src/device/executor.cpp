@@ -2,11 +2,10 @@
 
 #include <cuda.h>
 
-#include <atomic>
 #include <cstring>
 #include <new>
 
-#include "Trigon/core/factorization.hpp"
+#include "Trigon/core/errors.hpp"
 #include "device/cuda_check.hpp"
 #include "device/gpu_resources.hpp"
 #include "device/memory.hpp"
@@ -15,12 +14,6 @@ namespace Trigon::core {
 namespace {
 
 constexpr std::align_val_t hostAlignment{64};
-// Growing the pool is slower than cudaMalloc, so it serves only the sizes where a call's fixed cost matters.
-constexpr std::size_t largestPooledBytes = std::size_t{128} << 20;
-// Up to here a step on the host ends before its copies to and from a GPU would.
-constexpr int mostRowsForHost = 256;
-
-std::atomic<std::int64_t> stagedBytes{0};
 
 int attribute(cudaDeviceAttr which, int gpu) {
   int value = 0;
@@ -64,21 +57,6 @@ int gpuCount() {
   return count;
 }
 
-std::int64_t bytesStaged() { return stagedBytes; }
-
-OptionSpec deviceOption() {
-  return {"Device",
-          std::string("auto"),
-          {"auto", "cuda", "host"},
-          "Where the work runs. auto takes the GPU if there is one, except for up to " +
-              std::to_string(mostRowsForHost) + " rows in host memory."};
-}
-
-std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement) {
-  const bool small = pattern.rows <= mostRowsForHost && memoryOfVectors(pattern, placement) == Memory::host;
-  return device == "auto" && small ? "host" : device;
-}
-
 Executor::Executor(const std::string& device, Placement placement) : placement_(placement) {
   if (device == "host") return;
   const int count = gpuCount();
@@ -107,7 +85,7 @@ void* Executor::allocate(std::size_t bytes) const {
   if (ledger().untilFailure > 0 && --ledger().untilFailure == 0) throw OutOfMemory("An allocation was made to fail.");
   void* data = nullptr;
   if (onGpu()) {
-    const cudaError_t status = bytes > largestPooledBytes
+    const cudaError_t status = bytes > tuning::largestPooledBytes
                                    ? cudaMalloc(&data, bytes)
                                    : cudaMallocFromPoolAsync(&data, bytes, GpuResources::current().pool(), stream());
     if (status != cudaSuccess) check(status, ("allocating " + std::to_string(bytes) + " bytes").c_str());
@@ -127,8 +105,9 @@ void Executor::release(void* data, std::size_t bytes) const noexcept {
   }
   const GpuScope scope(*this);
   // cudaFree need not wait for the work that still uses the memory.
-  if (bytes > largestPooledBytes) cudaStreamSynchronize(stream());
-  if ((bytes > largestPooledBytes ? cudaFree(data) : cudaFreeAsync(data, stream())) != cudaSuccess) cudaGetLastError();
+  if (bytes > tuning::largestPooledBytes) cudaStreamSynchronize(stream());
+  if ((bytes > tuning::largestPooledBytes ? cudaFree(data) : cudaFreeAsync(data, stream())) != cudaSuccess)
+    cudaGetLastError();
 }
 
 std::shared_ptr<void> Executor::allocateForTransfers(std::size_t bytes) const {
@@ -142,7 +121,7 @@ std::shared_ptr<void> Executor::allocateForTransfers(std::size_t bytes) const {
 
 void Executor::copy(void* to, Memory toMemory, const void* from, Memory fromMemory, std::size_t bytes) const {
   if (bytes == 0) return;
-  if (toMemory != fromMemory) stagedBytes += static_cast<std::int64_t>(bytes);
+  if (toMemory != fromMemory) ledger().stagedBytes += static_cast<std::int64_t>(bytes);
   if (toMemory == Memory::host && fromMemory == Memory::host) {
     copyOnHost(to, from, bytes);
   } else if (fromMemory == Memory::host) {

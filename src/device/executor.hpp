@@ -8,31 +8,17 @@
 #include <optional>
 #include <string>
 
-#include "Trigon/core/options.hpp"
 #include "Trigon/core/views.hpp"
+#include "device/tuning.hpp"
 
 struct CUctx_st;
 
 namespace Trigon::core {
 
-/// Shorter host loops do not pay for waking the threads.
-inline constexpr int hostGrain = 2048;
-
 struct GpuProperties {
   int multiprocessors = 0;
   int sharedBytesPerBlock = 0;
 };
-
-/// The row "Device" of every solver's option table.
-OptionSpec deviceOption();
-
-/// Where the vectors that go with a matrix most likely lie.
-inline Memory memoryOfVectors(const PatternView& pattern, const Placement& placement) {
-  return placement.deviceVectors ? Memory::device : pattern.memory;
-}
-
-/// The option's value, but "host" for "auto" if the problem is there and too small to gain from a GPU.
-std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement);
 
 /// Allocates, copies and waits in one place of work. It must outlive the arrays that it allocated.
 class Executor {

@@ -26,7 +26,7 @@ void forEach(const Executor& executor, Index count, const Body& body) {
     forEachKernel<<<blocks, blockThreads, 0, executor.stream()>>>(count, body);
     checkLaunch("launching a loop");
   } else {
-#pragma omp parallel for schedule(static) if (count > hostGrain)
+#pragma omp parallel for schedule(static) if (count > tuning::hostGrain)
     for (Index i = 0; i < count; ++i) body(i);
   }
 }

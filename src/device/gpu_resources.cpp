@@ -10,6 +10,9 @@
 namespace Trigon::core {
 namespace {
 
+using tuning::ringSlots;
+using tuning::slotBytes;
+
 bool isPinned(const void* host, std::size_t bytes) {
   const auto pinnedAt = [&](std::size_t offset) {
     cudaPointerAttributes attributes{};
@@ -27,7 +30,7 @@ void copyAndWait(void* to, const void* from, std::size_t bytes, cudaStream_t str
 }  // namespace
 
 void copyOnHost(void* to, const void* from, std::size_t bytes) {
-  constexpr std::size_t piece = std::size_t{128} << 10;
+  constexpr std::size_t piece = tuning::copyGrainBytes;
 #pragma omp parallel for schedule(static) if (bytes > 2 * piece)
   for (std::size_t at = 0; at < bytes; at += piece) {
     std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, std::min(piece, bytes - at));
@@ -50,8 +53,7 @@ GpuResources::GpuResources(int gpu) {
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, gpu};
   check(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool");
-  // Idle memory up to this size stays in the pool, so that an analysis does not map its temporaries again and again.
-  std::uint64_t idleBytes = std::uint64_t{256} << 20;
+  std::uint64_t idleBytes = tuning::idlePoolBytes;
   check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &idleBytes), "setting up a memory pool");
   for (cudaEvent_t& event : released_) {
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
@@ -61,9 +63,9 @@ GpuResources::GpuResources(int gpu) {
 char* GpuResources::acquire(std::size_t slot) {
   // Pinning takes milliseconds, which work on device data never has to spend.
   if (ring_ == nullptr)
-    check(cudaMallocHost(reinterpret_cast<void**>(&ring_), slots * slotBytes), "pinning host memory");
-  check(cudaEventSynchronize(released_[slot % slots]), "waiting for a copy");
-  return ring_ + slot % slots * slotBytes;
+    check(cudaMallocHost(reinterpret_cast<void**>(&ring_), ringSlots * slotBytes), "pinning host memory");
+  check(cudaEventSynchronize(released_[slot % ringSlots]), "waiting for a copy");
+  return ring_ + slot % ringSlots * slotBytes;
 }
 
 void GpuResources::upload(void* device, const void* host, std::size_t bytes, cudaStream_t stream) {
@@ -74,25 +76,24 @@ void GpuResources::upload(void* device, const void* host, std::size_t bytes, cud
     char* buffer = acquire(nextSlot_);
     copyOnHost(buffer, static_cast<const char*>(host) + at, count);
     check(cudaMemcpyAsync(static_cast<char*>(device) + at, buffer, count, cudaMemcpyHostToDevice, stream), "uploading");
-    check(cudaEventRecord(released_[nextSlot_ % slots], stream), "uploading");
+    check(cudaEventRecord(released_[nextSlot_ % ringSlots], stream), "uploading");
   }
 }
 
 void GpuResources::download(void* host, const void* device, std::size_t bytes, cudaStream_t stream) {
-  constexpr std::size_t directBytes = 4096;
-  if (bytes <= directBytes || (bytes >= slotBytes && isPinned(host, bytes)))
+  if (bytes <= tuning::directBytes || (bytes >= slotBytes && isPinned(host, bytes)))
     return copyAndWait(host, device, bytes, stream);
   // Holding the ring through the wait for long kernels would stall other threads.
   check(cudaStreamSynchronize(stream), "downloading");
   const std::lock_guard lock(ringMutex_);
   std::size_t requested = 0;
   for (std::size_t at = 0; at < bytes; at += slotBytes) {
-    for (; requested < std::min(bytes, at + slots * slotBytes); requested += slotBytes) {
+    for (; requested < std::min(bytes, at + ringSlots * slotBytes); requested += slotBytes) {
       const std::size_t slot = requested / slotBytes;
       check(cudaMemcpyAsync(acquire(slot), static_cast<const char*>(device) + requested,
                             std::min(slotBytes, bytes - requested), cudaMemcpyDeviceToHost, stream),
             "downloading");
-      check(cudaEventRecord(released_[slot % slots], stream), "downloading");
+      check(cudaEventRecord(released_[slot % ringSlots], stream), "downloading");
     }
     copyOnHost(static_cast<char*>(host) + at, acquire(at / slotBytes), std::min(slotBytes, bytes - at));
   }

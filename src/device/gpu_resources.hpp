@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <mutex>
 
+#include "device/tuning.hpp"
+
 namespace Trigon::core {
 
 class GpuResources {
@@ -23,9 +25,6 @@ class GpuResources {
   void download(void* host, const void* device, std::size_t bytes, cudaStream_t stream);
 
  private:
-  static constexpr std::size_t slots = 4;
-  static constexpr std::size_t slotBytes = std::size_t{2} << 20;
-
   explicit GpuResources(int gpu);
   /// The slot's buffer, once the last copy that used it has finished.
   char* acquire(std::size_t slot);
@@ -33,7 +32,7 @@ class GpuResources {
   cudaMemPool_t pool_ = nullptr;
   std::mutex ringMutex_;
   char* ring_ = nullptr;
-  std::array<cudaEvent_t, slots> released_{};
+  std::array<cudaEvent_t, tuning::ringSlots> released_{};
   std::size_t nextSlot_ = 0;
 };
 

@@ -49,9 +49,7 @@ std::int64_t freeOnGpu() {
 }  // namespace
 
 void requireFreeMemory(const Executor& executor, std::int64_t bytes, const std::string& purpose) {
-  // Asking takes longer than a small factorization.
-  constexpr std::int64_t leastChecked = std::int64_t{128} << 20;
-  if (bytes < leastChecked) return;
+  if (bytes < tuning::leastCheckedBytes) return;
   std::int64_t free = executor.onGpu() ? freeOnGpu() : freeOnHost();
   if (bytes > free && executor.onGpu()) {
     executor.synchronize();

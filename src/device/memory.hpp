@@ -13,9 +13,10 @@ namespace Trigon::core {
 /// than it has, and kills the process that then uses it.
 void requireFreeMemory(const Executor& executor, std::int64_t bytes, const std::string& purpose);
 
-/// The account of all executors' allocations in this process.
+/// The account of all executors' allocations and copies in this process.
 struct Ledger {
   std::atomic<std::int64_t> liveBytes{0};
+  std::atomic<std::int64_t> stagedBytes{0};  ///< moved between host and GPU
   /// When this counts down to zero, that allocation fails. Tests set it, to prove that every failure is survived.
   std::atomic<std::int64_t> untilFailure{0};
 };

@@ -1,44 +1,73 @@
-// An executor together with what lives in its memory.
+// The choice of a device for each matrix, and the ownership of what then lives there.
 #pragma once
 
+#include <new>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "Trigon/core/errors.hpp"
+#include "Trigon/core/options.hpp"
 #include "device/executor.hpp"
 
 namespace Trigon::core {
 
-/// A State for one matrix, on the device that suits its size. State's constructor takes (executor, pattern, ...).
+/// The row "Device" of every solver's option table.
+OptionSpec deviceOption();
+
+/// Where the vectors that go with a matrix most likely lie.
+inline Memory memoryOfVectors(const PatternView& pattern, const Placement& placement) {
+  return placement.deviceVectors ? Memory::device : pattern.memory;
+}
+
+/// The option's value, but "host" for "auto" if the problem is there and too small to gain from a GPU.
+std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement);
+
+/// Like an optional State, on the device that suits its matrix. With "auto", CUDA is not started before one needs it.
 template <class State>
 class Placed {
  public:
-  template <class... Arguments>
-  Placed(const std::string& device, Placement placement, const PatternView& pattern, Arguments&&... arguments)
-      : executor_(deviceForSize(device, pattern, placement), placement) {
-    const GpuScope scope(executor_);
-    state_.emplace(executor_, pattern, std::forward<Arguments>(arguments)...);
-  }
+  /// Throws if a GPU is asked for and cannot be had.
+  Placed(const std::string& device, Placement placement)
+      : device_(device),
+        placement_(placement),
+        promised_(device == "auto" ? Memory::host : Executor(device, placement).memory()) {}
   Placed(const Placed&) = delete;
   Placed& operator=(const Placed&) = delete;
-  ~Placed() {
-    executor_.detach();
-    const GpuScope scope(executor_);
+  ~Placed() { reset(); }
+
+  /// Makes State(executor, pattern, arguments...). If that throws, there is none.
+  template <class... Arguments>
+  void emplace(const PatternView& pattern, Arguments&&... arguments) {
+    reset();
+    const GpuScope scope(executor_.emplace(deviceForSize(device_, pattern, placement_), placement_));
+    try {
+      state_.emplace(*executor_, pattern, std::forward<Arguments>(arguments)...);
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory("The host ran out of memory during the analysis.");
+    }
+  }
+
+  void reset() noexcept {
+    if (!state_) return;
+    executor_->detach();
+    const GpuScope scope(*executor_);
     state_.reset();
   }
 
-  const Executor& executor() const { return executor_; }
+  explicit operator bool() const { return state_.has_value(); }
   State* operator->() { return &*state_; }
   const State* operator->() const { return &*state_; }
+  const Executor& executor() const { return *executor_; }
+  /// Where the work runs, as far as that is known.
+  Memory memory() const { return state_ ? executor_->memory() : promised_; }
 
  private:
-  Executor executor_;
+  std::string device_;
+  Placement placement_;
+  Memory promised_;
+  std::optional<Executor> executor_;
   std::optional<State> state_;
 };
-
-/// Where work will run as far as that is known without a matrix. Throws if a GPU is asked for and cannot be had.
-inline Memory promisedMemory(const std::string& device, Placement placement) {
-  return device == "auto" ? Memory::host : Executor(device, placement).memory();
-}
 
 }  // namespace Trigon::core

@@ -42,6 +42,8 @@ template <class Scalar>
 using VendorOf = typename TypeMap<Scalar>::Vendor;
 template <class Scalar>
 inline constexpr bool isComplex = !std::is_same_v<Scalar, RealOf<Scalar>>;
+template <class T>
+using SingleOf = std::conditional_t<isComplex<T>, Complex<float>, float>;
 
 }  // namespace Trigon::core
 
@@ -49,3 +51,11 @@ inline constexpr bool isComplex = !std::is_same_v<Scalar, RealOf<Scalar>>;
 #define TRIGON_FOR_KERNEL_SCALARS(apply) apply(float) apply(double) apply(Complex<float>) apply(Complex<double>)
 #define TRIGON_FOR_PUBLIC_SCALARS(apply) \
   apply(float) apply(double) apply(std::complex<float>) apply(std::complex<double>)
+
+/// The pairs of a scalar to compute with and one to store a triangle in.
+// clang-format off
+#define TRIGON_FOR_STORED_SCALARS(apply)                                                \
+  apply(float, float) apply(double, double) apply(double, float)                        \
+  apply(Complex<float>, Complex<float>) apply(Complex<double>, Complex<double>)         \
+  apply(Complex<double>, Complex<float>)
+// clang-format on

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <numeric>
 #include <optional>
 #include <vector>
 

@@ -150,9 +150,7 @@ void eliminate(const Schedule& schedule, RowElimination<B, T> job) {
   constexpr int blockThreads = 128;
   const int nodes = schedule.pattern.nodes;
   const std::int64_t rowsInFlight = std::int64_t{ceilDiv(nodes, schedule.depth)} * tuning::levelsInFlight;
-  // Rows that share a warp take turns when one waits for the other, so thin levels get a warp for each row.
-  constexpr int warpsEach = 32;
-  const int warpsToSpare = executor.properties().multiprocessors * warpsEach;
+  const int warpsToSpare = executor.properties().multiprocessors * tuning::warpsToSpareEach;
   job.logLanes = rowsInFlight <= warpsToSpare ? logWarpLanes : logLanesFor(ceilDiv(schedule.pattern.links, nodes), 1);
   const int leastRows = std::min(nodes, executor.properties().multiprocessors * tuning::leastWarpsEach);
   const std::int64_t threads = std::max<std::int64_t>(rowsInFlight, leastRows) << job.logLanes;

@@ -1,7 +1,8 @@
 // The numerical factorization: A is close to R^H R for a block upper triangular R with A's own pattern.
 #pragma once
 
-#include "triangular/sweep.hpp"
+#include "device/type_map.hpp"
+#include "triangular/schedule.hpp"
 
 namespace Trigon::core {
 

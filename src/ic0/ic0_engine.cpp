@@ -1,7 +1,5 @@
 #include "ic0/ic0_engine.hpp"
 
-#include <algorithm>
-
 #include "ic0/factor_size.hpp"
 #include "sparse/pivots.hpp"
 

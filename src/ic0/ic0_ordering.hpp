@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "Trigon/core/options.hpp"
 #include "triangular/levels.hpp"
 
 namespace Trigon::core {

@@ -1,6 +1,5 @@
 #include "Trigon/core/conjugate_gradient.hpp"
 
-#include <optional>
 #include <sstream>
 
 #include "device/placed.hpp"
@@ -61,11 +60,12 @@ class ConjugateGradient<Scalar>::Implementation {
       : preconditioner(requirePreconditioner(name)),
         factorization(findSolver(name)),
         options(resolveOptions(preconditioner.name, preconditioner.options, given)),
-        device(factorization != nullptr ? deviceFor(*factorization, options)
-                                        : std::get<std::string>(options.at("Device"))),
-        placement(placement),
-        promised(promisedMemory(device, placement)),
-        statistics{preconditioner.name, promised} {}
+        statistics{preconditioner.name},
+        analysis(
+            factorization != nullptr ? deviceFor(*factorization, options) : std::get<std::string>(options.at("Device")),
+            placement) {
+    statistics.device = analysis.memory();
+  }
 
   /// All that belongs to one pattern.
   struct Analysis {
@@ -96,12 +96,10 @@ class ConjugateGradient<Scalar>::Implementation {
   void setMatrix(const CsrView<Scalar>& block, const Tie& tie) {
     ready = false;
     if (!analysis || !tryLoad(block)) {
-      analysis.reset();
-      statistics = {preconditioner.name, promised};
-      analysis.emplace(device, placement, block.pattern, *this);
+      analysis.emplace(block.pattern, *this);
       load(block);
     }
-    Placed<Analysis>& a = *analysis;
+    Placed<Analysis>& a = analysis;
     const GpuScope scope(a.executor());
     tie(a->system);
     if (a->engine) a->engine->factor();
@@ -119,17 +117,14 @@ class ConjugateGradient<Scalar>::Implementation {
   const SolverInfo& preconditioner;
   const SolverInfo* factorization;  ///< null for Jacobi and none
   const Options options;
-  const std::string device;
-  const Placement placement;
-  const Memory promised;
   Statistics statistics;
-  std::optional<Placed<Analysis>> analysis;
+  Placed<Analysis> analysis;
   bool ready = false;
 
  private:
   void load(const CsrView<Scalar>& block) {
-    const GpuScope scope(analysis->executor());
-    (*analysis)->matrix.load(block.pattern, block.values);
+    const GpuScope scope(analysis.executor());
+    analysis->matrix.load(block.pattern, block.values);
   }
 
   /// Returns whether the block has the pattern that was analyzed.
@@ -180,7 +175,7 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
   using T = KernelOf<Scalar>;
   Implementation& self = *implementation_;
   if (!self.ready) throw InvalidState("Trigon_CG cannot solve before it has accepted a matrix.");
-  auto& analysis = *self.analysis;
+  auto& analysis = self.analysis;
   const Executor& executor = analysis.executor();
   const GpuScope scope(executor);
   LinearSystem<T>& system = analysis->system;
@@ -227,7 +222,7 @@ std::string ConjugateGradient<Scalar>::describe() const {
   const Implementation& self = *implementation_;
   const Statistics& facts = self.statistics;
   if (!self.ready) return "Trigon_CG, preconditioner " + facts.solver + ", not set up";
-  const auto& analysis = *self.analysis;
+  const auto& analysis = self.analysis;
   std::ostringstream text;
   text.precision(3);
   text << "Trigon_CG on " << analysis.executor().name() << ", preconditioner " << facts.solver;

@@ -6,7 +6,7 @@
 
 #include "device/algorithms.hpp"
 #include "device/for_each.cuh"
-#include "ordering/hash.hpp"
+#include "device/hash.hpp"
 #include "ordering/tuning.hpp"
 
 namespace Trigon::core {

@@ -2,7 +2,7 @@
 
 #include "device/cuda_check.hpp"
 #include "device/host_device.hpp"
-#include "ordering/tasks.hpp"
+#include "device/tasks.hpp"
 
 namespace Trigon::core {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/array.hpp"
-#include "ordering/buffer.hpp"
+#include "device/buffer.hpp"
 #include "ordering/tuning.hpp"
 
 namespace Trigon::core {

@@ -5,9 +5,9 @@
 #include <limits>
 #include <numeric>
 
-#include "ordering/hash.hpp"
+#include "device/hash.hpp"
+#include "device/tasks.hpp"
 #include "ordering/subdomain.hpp"
-#include "ordering/tasks.hpp"
 
 namespace Trigon::core {
 namespace {

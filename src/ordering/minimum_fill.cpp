@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ordering/hash.hpp"
+#include "device/hash.hpp"
 
 // The inner loops count bits and take minima, which the x86-64 baseline has no instructions for.
 #if defined(__x86_64__) && defined(__GLIBC__)

@@ -9,11 +9,11 @@
 #include <numeric>
 #include <optional>
 
-#include "ordering/hash.hpp"
+#include "device/hash.hpp"
+#include "device/tasks.hpp"
 #include "ordering/level_sets.hpp"
 #include "ordering/minimum_fill.hpp"
 #include "ordering/subdomain.hpp"
-#include "ordering/tasks.hpp"
 
 namespace Trigon::core {
 namespace {

@@ -1,6 +1,6 @@
 #include "ordering/subdomain.hpp"
 
-#include "ordering/tasks.hpp"
+#include "device/tasks.hpp"
 
 namespace Trigon::core {
 namespace {

@@ -1,6 +1,8 @@
 // The constants of nested dissection. None depends on the machine or the number of threads, so neither does the order.
 #pragma once
 
+#include "device/tuning.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -68,8 +70,6 @@ inline constexpr double unchallengedShare = 1.0 / 16;
 /// A search on the GPU takes 2 us a level, in which a host thread visits a few hundred vertices of a small graph.
 inline constexpr int fewestSearchedOnGpu = 100000;
 
-/// Edges or vertices that are worth a task of their own.
-inline constexpr int taskGrain = 1 << 15;
 /// Parts below this share of the graph stay with the thread that made them.
 inline constexpr double smallestTaskShare = 1.0 / 512;
 /// Parts above this share are too few to keep the threads busy, and run their trials side by side.

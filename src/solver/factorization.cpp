@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "device/memory.hpp"
 #include "device/placed.hpp"
 #include "device/profiling.hpp"
 #include "device/staging.hpp"
@@ -18,9 +19,7 @@ class Factorization<Scalar>::Implementation {
   Implementation(std::string_view name, const Options& given, Placement placement)
       : solver(requireSolver(name)),
         options(resolveOptions(solver.name, solver.options, given)),
-        device(deviceFor(solver, options)),
-        placement(placement),
-        promised(promisedMemory(device, placement)) {
+        analysis(deviceFor(solver, options), placement) {
     forget();
   }
 
@@ -42,12 +41,12 @@ class Factorization<Scalar>::Implementation {
   void forget() {
     factored = false;
     analysis.reset();
-    statistics = {solver.name, promised};
+    statistics = {solver.name, analysis.memory()};
   }
 
   Placed<Analysis>& requireAnalysis(const char* what) {
     if (!analysis) throw InvalidState(solver.name + " " + what + " before the analysis.");
-    return *analysis;
+    return analysis;
   }
 
   /// The arguments are those of HermitianMatrix::load.
@@ -64,11 +63,8 @@ class Factorization<Scalar>::Implementation {
 
   const SolverInfo& solver;
   const Options options;
-  const std::string device;
-  const Placement placement;
-  const Memory promised;
   Statistics statistics;
-  std::optional<Placed<Analysis>> analysis;
+  Placed<Analysis> analysis;
   bool factored = false;
 };
 
@@ -91,10 +87,7 @@ void Factorization<Scalar>::analyze(const PatternView& pattern) {
   const ProfilerRange range("Trigon analyze");
   self.forget();
   try {
-    self.analysis.emplace(self.device, self.placement, pattern, self);
-  } catch (const std::bad_alloc&) {
-    self.forget();
-    throw OutOfMemory("The host ran out of memory during the analysis.");
+    self.analysis.emplace(pattern, self);
   } catch (...) {
     self.forget();
     throw;
@@ -129,7 +122,7 @@ void Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
   checkVectors("The right-hand side", b, self.statistics.rows, b.columns);
   checkVectors("The solution", x, self.statistics.rows, b.columns);
   if (b.rows == 0 || b.columns == 0) return;
-  auto& analysis = *self.analysis;
+  auto& analysis = self.analysis;
   const GpuScope scope(analysis.executor());
   const ProfilerRange range("Trigon solve");
   analysis->solve(*analysis->engine, analysis->matrix, asKernelView(b), asKernelView(x), mode, KernelOf<Scalar>(alpha),
@@ -139,14 +132,14 @@ void Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
 template <class Scalar>
 void Factorization<Scalar>::synchronize() const {
   if (!analyzed()) return;
-  const Executor& executor = implementation_->analysis->executor();
+  const Executor& executor = implementation_->analysis.executor();
   const GpuScope scope(executor);
   executor.synchronize();
 }
 
 template <class Scalar>
 bool Factorization<Scalar>::analyzed() const {
-  return implementation_->analysis.has_value();
+  return static_cast<bool>(implementation_->analysis);
 }
 
 template <class Scalar>
@@ -171,7 +164,7 @@ std::string Factorization<Scalar>::describe() const {
   const Statistics& facts = statistics();
   if (!analyzed()) return facts.solver + ", not analyzed";
   std::ostringstream text;
-  text << facts.solver << " on " << implementation_->analysis->executor().name() << ", " << facts.rows << " rows, "
+  text << facts.solver << " on " << implementation_->analysis.executor().name() << ", " << facts.rows << " rows, "
        << facts.factorEntries << " factor entries";
   if (!facts.ordering.empty()) text << ", ordering " << facts.ordering;
   text.precision(3);
@@ -180,6 +173,8 @@ std::string Factorization<Scalar>::describe() const {
   if (facts.refinementSteps > 0) text << ", refinement steps " << facts.refinementSteps;
   return text.str();
 }
+
+std::int64_t bytesStaged() { return ledger().stagedBytes; }
 
 #define INSTANTIATE(Scalar) template class Factorization<Scalar>;
 TRIGON_FOR_PUBLIC_SCALARS(INSTANTIATE)

@@ -46,7 +46,7 @@ __global__ void fingerprintKernel(const __grid_constant__ Arrays arrays, std::ui
 }
 
 std::uint64_t onGpu(const Arrays& arrays, Placement placement) {
-  constexpr int pairsEach = 8;
+  constexpr int pairsEach = 8;  // at least, so that a small matrix takes few atomics
   const Executor executor("cuda", placement);
   const GpuScope scope(executor);
   Array<std::uint64_t> total(executor, 1);
@@ -59,9 +59,11 @@ std::uint64_t onGpu(const Arrays& arrays, Placement placement) {
 }
 
 std::uint64_t onHost(const Arrays& arrays) {
-  constexpr int pieces = 64;
+  constexpr int pieces = 64;                                // enough for any number of threads to share evenly
+  // A word costs far less than the items of most loops.
+  [[maybe_unused]] const bool shared = arrays.all[0].count > 16 * tuning::hostGrain;
   std::uint64_t total = 0;
-#pragma omp parallel for reduction(+ : total) if (arrays.all[0].count > pieces * hostGrain / 4)
+#pragma omp parallel for reduction(+ : total) if (shared)
   for (int piece = 0; piece < pieces; ++piece) {
     for (const Words& words : arrays.all)
       total += words.sum(words.pairs() * piece / pieces, words.pairs() * (piece + 1) / pieces, 1);

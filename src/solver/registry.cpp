@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "cholesky/cholesky.hpp"
+#include "device/placed.hpp"
 #include "device/type_map.hpp"
 #include "ic0/ic0_engine.hpp"
 #include "solver/safeguards.hpp"
@@ -32,6 +33,7 @@ template <template <class> class Concrete>
 Entry entry(std::string name, SolverInfo::Kind kind, std::vector<OptionSpec> options,
             const char* hostAlternative = nullptr) {
   options.insert(options.begin(), {deviceOption(), triangleOption()});
+  if (hostAlternative != nullptr) options.front().description = "This solver runs only on a GPU, and host is an error.";
   if (kind == SolverInfo::Kind::direct) options.push_back(refinementOption());
   return {
       {std::move(name), kind, std::move(options)},

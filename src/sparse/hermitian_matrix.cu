@@ -3,6 +3,7 @@
 #include "Trigon/core/errors.hpp"
 #include "Trigon/core/tolerances.hpp"
 #include "device/for_each.cuh"
+#include "device/placed.hpp"
 #include "device/scalar.hpp"
 #include "device/staging.hpp"
 #include "sparse/hermitian_matrix.hpp"

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "Trigon/core/options.hpp"
 #include "sparse/boundary_rows.hpp"
 #include "sparse/first_fault.hpp"
 #include "sparse/input_pattern.hpp"

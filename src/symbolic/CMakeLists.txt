@@ -1,1 +1,1 @@
-target_sources(trigon_core PRIVATE assembly_tree.cpp fronts.cpp postorder.cpp)
+target_sources(trigon_core PRIVATE assembly_tree.cpp fronts.cpp)

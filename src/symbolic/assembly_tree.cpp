@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 
+#include "device/tasks.hpp"
 #include "ordering/library_orders.hpp"
 #include "ordering/ordering.hpp"
-#include "ordering/tasks.hpp"
 #include "symbolic/front_cost.hpp"
 #include "symbolic/fronts.hpp"
 

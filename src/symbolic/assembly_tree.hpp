@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "Trigon/core/options.hpp"
-#include "ordering/buffer.hpp"
+#include "device/buffer.hpp"
 #include "sparse/pattern.hpp"
 
 namespace Trigon::core {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "ordering/tasks.hpp"
+#include "device/tasks.hpp"
 #include "symbolic/front_cost.hpp"
 #include "symbolic/row_set.hpp"
 

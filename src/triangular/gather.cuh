@@ -118,7 +118,7 @@ class StreamedTriangle {
       body(partOf(slice, stage));
       __syncwarp();
       if (last) return;
-      slice = ofLane(coming, held);
+      slice = ofLane(coming, held);  // again, so that no registers hold it through the body
       next = slice;
       stage = nextStage();
       if (!early) fetch(slice, stage);

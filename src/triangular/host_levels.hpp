@@ -13,7 +13,7 @@ void forEachRowOnHost(const Schedule& schedule, Direction direction, const Body&
   const int* offsets = schedule.triangle(direction).offsets.data();
   const int blockValues = schedule.pattern.blockSize * schedule.pattern.blockSize;
   const int levels = static_cast<int>(schedule.levelRows.size()) - 1;
-  const int leastBlocks = hostGrain * omp_get_max_threads() / blockValues;
+  const int leastBlocks = tuning::hostGrain * omp_get_max_threads() / blockValues;
   for (int turn = 0; turn < levels; ++turn) {
     const int level = direction == Direction::forward ? turn : levels - 1 - turn;
     const int begin = schedule.levelRows[level];

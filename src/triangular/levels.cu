@@ -4,9 +4,9 @@
 #include <limits>
 
 #include "device/for_each.cuh"
+#include "device/hash.hpp"
 #include "device/lanes.cuh"
 #include "device/resident.cuh"
-#include "ordering/hash.hpp"
 
 namespace Trigon::core {
 namespace {

@@ -10,13 +10,13 @@
 namespace Trigon::core {
 namespace {
 
-/// A sweep takes so many columns at once, which bounds its workspace.
-constexpr int columnsPerSweep = 8;
+using tuning::columnsPerSweep;
 
 /// The two ends of a row's work in a sweep over columns, which the host and the GPU share.
 template <int B, class T>
 struct ColumnEnds {
   using Vector = Unknowns<T, B>;
+  /// As many as leave each the registers that it needs.
   static constexpr int mostThreads = B * sizeof(T) <= 8 ? 1024 : 512;
 
   const int* order;

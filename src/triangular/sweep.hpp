@@ -8,17 +8,6 @@
 
 namespace Trigon::core {
 
-template <class T>
-using SingleOf = std::conditional_t<isComplex<T>, Complex<float>, float>;
-
-/// The pairs of a scalar to compute with and one to store a triangle in.
-// clang-format off
-#define TRIGON_FOR_STORED_SCALARS(apply)                                                \
-  apply(float, float) apply(double, double) apply(double, float)                        \
-  apply(Complex<float>, Complex<float>) apply(Complex<double>, Complex<double>)         \
-  apply(Complex<double>, Complex<float>)
-// clang-format on
-
 /// Solves (I + S) w = diagonal * b for a strict triangle S.
 template <class T, class Stored>
 struct Sweep {

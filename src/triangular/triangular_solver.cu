@@ -143,16 +143,12 @@ class TriangularSolver<Scalar>::Implementation {
   Implementation(Triangle triangle, Diagonal diagonal, const Options& options, Placement placement)
       : triangle(triangle),
         diagonal(diagonal),
-        device(std::get<std::string>(resolveOptions("TriangularSolver", {deviceOption()}, options).at("Device"))),
-        placement(placement),
-        promised(promisedMemory(device, placement)) {}
+        matrix(std::get<std::string>(resolveOptions("TriangularSolver", {deviceOption()}, options).at("Device")),
+               placement) {}
 
   const Triangle triangle;
   const Diagonal diagonal;
-  const std::string device;
-  const Placement placement;
-  const Memory promised;
-  std::optional<Placed<TriangularMatrix<KernelOf<Scalar>>>> matrix;
+  Placed<TriangularMatrix<KernelOf<Scalar>>> matrix;
   bool loaded = false;
 };
 
@@ -174,7 +170,7 @@ template <class Scalar>
 void TriangularSolver<Scalar>::setMatrix(const CsrView<Scalar>& matrix) {
   Implementation& self = *implementation_;
   self.loaded = false;
-  self.matrix.emplace(self.device, self.placement, matrix.pattern, self.triangle, self.diagonal);
+  self.matrix.emplace(matrix.pattern, self.triangle, self.diagonal);
   setValues(matrix.values, matrix.pattern.memory);
 }
 
@@ -182,7 +178,7 @@ template <class Scalar>
 void TriangularSolver<Scalar>::setValues(const Scalar* values, Memory memory) {
   Implementation& self = *implementation_;
   if (!self.matrix) throw InvalidState("A TriangularSolver needs a matrix before it takes new values.");
-  auto& matrix = *self.matrix;
+  auto& matrix = self.matrix;
   const GpuScope scope(matrix.executor());
   self.loaded = false;
   matrix->load(values, memory);
@@ -193,7 +189,7 @@ template <class Scalar>
 void TriangularSolver<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode) {
   Implementation& self = *implementation_;
   if (!self.loaded) throw InvalidState("A TriangularSolver cannot solve before it has accepted a matrix.");
-  auto& matrix = *self.matrix;
+  auto& matrix = self.matrix;
   checkVectors("The right-hand side", b, matrix->rows(), b.columns);
   checkVectors("The solution", x, matrix->rows(), b.columns);
   if (b.rows == 0 || b.columns == 0) return;
@@ -203,13 +199,12 @@ void TriangularSolver<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar
 
 template <class Scalar>
 Memory TriangularSolver<Scalar>::device() const {
-  const Implementation& self = *implementation_;
-  return self.matrix ? self.matrix->executor().memory() : self.promised;
+  return implementation_->matrix.memory();
 }
 
 template <class Scalar>
 int TriangularSolver<Scalar>::levels() const {
-  return implementation_->matrix ? (*implementation_->matrix)->levels() : 0;
+  return implementation_->matrix ? implementation_->matrix->levels() : 0;
 }
 
 #define INSTANTIATE(Scalar) template class TriangularSolver<Scalar>;

@@ -10,6 +10,9 @@ namespace Trigon::core::tuning {
 inline constexpr int levelsInFlight = 6;
 /// Warps for each multiprocessor that a kernel starts however thin its levels are on average, as some are wider.
 inline constexpr int leastWarpsEach = 4;
+/// IC0 gives each row a warp while it needs no more than this many on a multiprocessor, as rows that share one take
+/// turns.
+inline constexpr int warpsToSpareEach = 32;
 /// The shared memory of a multiprocessor that holds slices. The rest of it is the L1 cache that the gathers need.
 inline constexpr int stagingBytes = 176 * 1024;
 
@@ -25,6 +28,8 @@ inline constexpr int wideLevelEntries = 100000;
 inline constexpr int blocksPerLaneInThinLevels[] = {4, 2, 1};
 inline constexpr int blocksPerLaneInWideLevels[] = {8, 4, 2};
 
+/// A sweep takes so many columns at once, which bounds its workspace.
+inline constexpr int columnsPerSweep = 8;
 /// Several columns go through a sweep in packs if a level then has this many slices for each multiprocessor. With fewer
 /// the waits bound the time, and those are shorter with a warp for each column.
 inline constexpr int leastSlicesForPacks = 16;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <Amesos2_Solver_decl.hpp>
-#include <algorithm>
 #include <string>
 
 #include "Trigon/Reports.hpp"

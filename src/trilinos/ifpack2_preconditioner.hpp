@@ -49,6 +49,7 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
     const core::Mode mode = transpose == Teuchos::NO_TRANS ? solver_.requestedMode()
                             : transpose == Teuchos::TRANS  ? core::Mode::transpose
                                                            : core::Mode::conjugateTranspose;
+    if (solver_.factored() && !solver_.isDirect()) system().agreeOnMaps(x, y, mode);
     system().withOperands(x, y, mode,
                           [&](const FetchOperands<Scalar>& fetch) { solver_.solve(fetch, mode, alpha, beta); });
   }

@@ -83,7 +83,7 @@ template <class Scalar>
 Outcome NamedFactorization<Scalar>::solveSystem(const FetchOperands<Scalar>& fetch, const Progress& /*progress*/) {
   solve(fetch, core::Mode::plain, Scalar(1), Scalar(0));
   // An incomplete factorization serves MueLu as a smoother this way, but has not solved the system.
-  return {solver_.kind == core::SolverInfo::Kind::direct, 1};
+  return {isDirect(), 1};
 }
 
 TRIGON_INSTANTIATE_CLASS(NamedFactorization);

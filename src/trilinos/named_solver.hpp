@@ -93,6 +93,7 @@ class NamedFactorization final : public NamedSolver<Scalar> {
 
   void forgetAnalysis();
   void forgetFactor() { factored_ = false; }
+  bool isDirect() const { return solver_.kind == core::SolverInfo::Kind::direct; }
   bool analyzed() const { return factorization_.has_value(); }
   bool factored() const { return factored_; }
   /// Whether setParameters has changed an option since the analysis.

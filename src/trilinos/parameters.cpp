@@ -1,7 +1,6 @@
 #include "trilinos/parameters.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <string_view>
 #include <utility>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <Ifpack2_LocalFilter_decl.hpp>
-#include <Teuchos_CommHelpers.hpp>
 #include <Tpetra_BlockCrsMatrix.hpp>
 #include <Tpetra_CrsMatrix.hpp>
 #include <memory>
@@ -85,13 +84,21 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
   /// Calls solve with a function that fetches the vectors.
   template <class Solve>
   void withOperands(const Vectors& b, Vectors& x, core::Mode mode, Solve solve) const {
-    const bool plain = mode == core::Mode::plain;
-    checkMap(plain ? b : x, a_->getRangeMap(), "range", acceptedRange_);
-    checkMap(plain ? x : b, a_->getDomainMap(), "domain", acceptedDomain_);
     LocalVectors<const Vectors, const Scalar> localB(b);
     LocalVectors<Vectors, Scalar> localX(x);
-    solve([&](core::Memory wanted) { return distributed::Operands<Scalar>{localB.open(wanted), localX.open(wanted)}; });
+    solve([&](core::Memory wanted) {
+      checkMaps(b, x, mode);
+      return distributed::Operands<Scalar>{localB.open(wanted), localX.open(wanted)}; });
     localX.writeBack();
+  }
+
+  /// For solves that communicate nothing, so that all ranks still learn of a wrong map. This is collective only when it
+  /// meets other Map objects than the last time.
+  void agreeOnMaps(const Vectors& b, const Vectors& x, core::Mode mode) {
+    if (!checksMaps_ || !layout_ || (b.getMap().get() == agreedB_.get() && x.getMap().get() == agreedX_.get())) return;
+    layout_->comm.together([&] { checkMaps(b, x, mode); });
+    agreedB_ = b.getMap();
+    agreedX_ = x.getMap();
   }
 
  private:
@@ -100,16 +107,18 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
   using Filter = ::Ifpack2::LocalFilter<Matrix>;
   using BlockCrs = Tpetra::BlockCrsMatrix<Scalar, LO, GO, Node>;
 
-  /// Collective for a map that is neither the expected object nor the last one accepted. So all ranks learn of a wrong
-  /// map, and a preconditioner's apply still communicates nothing in the inner loop.
-  void checkMap(const Vectors& vectors, const Teuchos::RCP<const Map>& expected, const char* name,
-                Teuchos::RCP<const Map>& accepted) const {
-    const Teuchos::RCP<const Map> map = vectors.getMap();
-    if (!checksMaps_ || map.get() == expected.get() || map.get() == accepted.get()) return;
-    int fits = map->getGlobalNumElements() == expected->getGlobalNumElements() && map->locallySameAs(*expected);
-    if (expected->isDistributed()) Teuchos::reduceAll(*comm(), Teuchos::REDUCE_MIN, int{fits}, Teuchos::outArg(fits));
-    if (fits == 0) throw InvalidArgument("A vector's map is not the " + std::string(name) + " map of the matrix.");
-    accepted = map;
+  void checkMaps(const Vectors& b, const Vectors& x, core::Mode mode) const {
+    const bool plain = mode == core::Mode::plain;
+    checkMap(plain ? b : x, *a_->getRangeMap(), "range");
+    checkMap(plain ? x : b, *a_->getDomainMap(), "domain");
+  }
+
+  void checkMap(const Vectors& vectors, const Map& expected, const char* name) const {
+    const Map& map = *vectors.getMap();
+    if (!checksMaps_ || &map == &expected) return;
+    if (map.getGlobalNumElements() != expected.getGlobalNumElements() || !map.locallySameAs(expected)) {
+      throw InvalidArgument("A vector's map is not the " + std::string(name) + " map of the matrix.");
+    }
   }
 
   // Schwarz and Ifpack2's AMESOS2 wrap the matrix in a filter that drops the columns beyond its rows. Asking the filter
@@ -161,7 +170,7 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
 
   Teuchos::RCP<const Matrix> a_;
   bool checksMaps_;
-  mutable Teuchos::RCP<const Map> acceptedRange_, acceptedDomain_;
+  Teuchos::RCP<const Map> agreedB_, agreedX_;
   Maps<Map> maps_;
   std::shared_ptr<const distributed::Layout> layout_;
   distributed::HostMatrix<Scalar> copy_;

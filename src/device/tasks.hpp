@@ -7,8 +7,8 @@
 #include <numeric>
 #include <vector>
 
-#include "ordering/buffer.hpp"
-#include "ordering/tuning.hpp"
+#include "device/buffer.hpp"
+#include "device/tuning.hpp"
 
 namespace Trigon::core {
 

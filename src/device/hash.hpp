@@ -1,4 +1,4 @@
-// The only source of chance in the orderings, so that a pattern always gets the same order.
+// The only source of chance in orderings and colourings, so that a pattern always gets the same order.
 #pragma once
 
 #include <cstdint>
