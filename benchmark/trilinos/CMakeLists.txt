@@ -1,3 +1,8 @@
+# Beside another build's core, these are built only when asked for by name.
+if(TRIGON_USE_INSTALLED_CORE)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 add_executable(trigon-bench-interfaces)
 trigon_add_tpetra_sources(trigon-bench-interfaces interfaces.cpp)
 target_link_libraries(trigon-bench-interfaces PRIVATE trigon_tpetra_objects)

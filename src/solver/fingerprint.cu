@@ -59,7 +59,7 @@ std::uint64_t onGpu(const Arrays& arrays, Placement placement) {
 }
 
 std::uint64_t onHost(const Arrays& arrays) {
-  constexpr int pieces = 64;                                // enough for any number of threads to share evenly
+  constexpr int pieces = 64;  // enough for any number of threads to share evenly
   // A word costs far less than the items of most loops.
   [[maybe_unused]] const bool shared = arrays.all[0].count > 16 * tuning::hostGrain;
   std::uint64_t total = 0;

@@ -88,7 +88,8 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
     LocalVectors<Vectors, Scalar> localX(x);
     solve([&](core::Memory wanted) {
       checkMaps(b, x, mode);
-      return distributed::Operands<Scalar>{localB.open(wanted), localX.open(wanted)}; });
+      return distributed::Operands<Scalar>{localB.open(wanted), localX.open(wanted)};
+    });
     localX.writeBack();
   }
 
