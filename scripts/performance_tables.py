@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites the tables of docs/performance.md, and its chart, from trigon-bench's JSON in benchmark/results/.
+"""Rewrites the tables of the two performance pages, and the chart, from the JSON in benchmark/results/.
 
 A table stands between the lines <!-- table: NAME --> and <!-- end -->.
 """
@@ -124,12 +124,13 @@ def ic0(name: str, summary: bool) -> str:
     body = [[label(ours)] + [f"{figure(ours[key])} (**{theirs[key] / ours[key]:.1f}x**)" for key in keys]
             + [f"{ours['apply8_ms'] / ours['apply_ms']:.1f}"]
             + [figure(group["Trigon_IC0 auto"][key]) for key in keys]
+            + [f"{group['Trigon_IC0 auto']['apply8_ms'] / group['Trigon_IC0 auto']['apply_ms']:.1f}"]
             + [f"{group['Trigon_IC0 auto']['peak_bytes'] / ours['entries']:.0f}"]
             for group, (ours, theirs) in zip(groups, compared)]
     if summary:
-        body += summaries([speedups(compared, key) for key in keys], 0, 5)
+        body += summaries([speedups(compared, key) for key in keys], 0, 6)
     return markdown(["Matrix", "Given order: set-up", "apply", "8 columns", "8 over 1", "Default: set-up", "apply",
-                     "8 columns", "bytes per entry"], body)
+                     "8 columns", "8 over 1", "bytes per entry"], body)
 
 
 def cg(name: str, summary: bool) -> str:
@@ -147,10 +148,60 @@ def cg(name: str, summary: bool) -> str:
                      "total", "Speed-up"], body)
 
 
+def lines(name: str) -> list[Row]:
+    return [json.loads(line) for line in (ROOT / "benchmark" / "results" / f"{name}.jsonl").read_text().splitlines()]
+
+
+def steps(row: Row) -> str:
+    return " / ".join("-" if row[key] is None else figure(row[key]) for key in ["setup_ms", "refactor_ms", "solve_ms"])
+
+
+def interfaces(name: str, keys: Sequence[str], wanted: Callable[[Row], bool] = lambda row: True) -> str:
+    """One line for each combination of the keys, Trigon and the core first, and one column for each matrix."""
+    rows = [row for row in lines(name) if wanted(row)]
+    matrices = list(dict.fromkeys(row["matrix"] for row in rows))
+    cells: dict[tuple[str, ...], dict[str, str]] = {}
+    for row in rows:
+        cells.setdefault(tuple(str(row[key]) for key in keys), {})[row["matrix"]] = steps(row)
+    ordered = sorted(cells, key=lambda line: [(word != "core" and not word.startswith("Trigon"), word) for word in line])
+    return markdown([key.capitalize() for key in keys] + matrices,
+                    [[*line, *(cells[line].get(matrix, "") for matrix in matrices)] for line in ordered])
+
+
+def on_one_rank(node: str) -> str:
+    return interfaces("interfaces", ["solver", "route"],
+                      lambda row: (row["node"], row["ranks"], row["scalar"]) == (node, 1, "double"))
+
+
+def belos() -> str:
+    return markdown(["Matrix", "Preconditioner", "Iterations", "Set-up", "Solve", "Both"], [[
+        row["matrix"], row["solver"], str(row["iterations"]), figure(row["setup_ms"]), figure(row["solve_ms"]),
+        figure(row["setup_ms"] + row["solve_ms"])] for row in lines("belos")])
+
+
+def processes() -> str:
+    phases = ["read", "analyze", "factor", "solve", "write"]
+    body = []
+    for row in lines("processes"):
+        report = row["report"]
+        method = report["solver"] + (f" with {report['preconditioner']}" if report["preconditioner"] else "")
+        body.append([Path(report["matrix"]).name.split(".")[0], f"{report['rows']:,}", row["label"], method, report["device"],
+                     *(figure(1000 * report["seconds"][phase]) if report["seconds"].get(phase) else "" for phase in phases),
+                     figure(row["process_ms"])])
+    return markdown(["Matrix", "Rows", "Build", "Solver", "Ran on", *map(str.capitalize, phases), "Process"], body)
+
+
+def muelu() -> str:
+    return markdown(["Coarse solver", "Coarse rows", "First set-up", "Second set-up", "Iterations", "Solve"], [[
+        row["coarse_solver"], f"{row['coarse_rows']:,}", figure(row["setup_ms"]), figure(row["second_setup_ms"]),
+        str(row["iterations"]), figure(row["solve_ms"])] for row in lines("muelu")])
+
+
 NUMERIC_STEPS = ["refactor_ms", "solve_ms", "solve_16_ms"]
 TABLES: dict[str, Callable[[], str]] = {
     "cholesky": lambda: comparison(pairs("cholesky")),
     "cholesky-details": details,
+    "untuned": lambda: comparison(pairs("untuned"), summary=False),
     "scalars": lambda: comparison(pairs("scalars"), NUMERIC_STEPS, summary=False),
     "collection": lambda: comparison(pairs("collection-real") + pairs("collection-complex")),
     "two-threads": lambda: comparison(
@@ -163,14 +214,22 @@ TABLES: dict[str, Callable[[], str]] = {
     "cg": lambda: cg("ic0", summary=True),
     "ic0-scalars": lambda: ic0("ic0-scalars", summary=False),
     "cg-scalars": lambda: cg("ic0-scalars", summary=False),
+    "cg-untuned": lambda: cg("ic0-untuned", summary=False),
+    "cuda-node": lambda: on_one_rank("CUDA"),
+    "host-node": lambda: on_one_rank("host"),
+    "adapter-scalars": lambda: interfaces("interfaces", ["scalar", "solver", "route"], lambda row: row["scalar"] != "double"),
+    "four-ranks": lambda: interfaces("interfaces", ["node", "solver", "route"], lambda row: row["ranks"] == 4),
+    "ranks": lambda: interfaces("ranks", ["node", "ranks"]),
+    "belos": belos,
+    "processes": processes,
+    "muelu": muelu,
 }
 
 
 def main() -> None:
-    page = ROOT / "docs" / "performance.md"
-    text = re.sub(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", lambda m: f"{m[1]}{TABLES[m[2]]()}\n{m[3]}",
-                  page.read_text(), flags=re.S)
-    page.write_text(text)
+    for page in (ROOT / "docs").glob("performance*.md"):
+        page.write_text(re.sub(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", lambda m: f"{m[1]}{TABLES[m[2]]()}\n{m[3]}",
+                               page.read_text(), flags=re.S))
     (ROOT / "docs" / "speedup.svg").write_text(chart(pairs("cholesky")))
 
 
