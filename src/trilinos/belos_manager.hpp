@@ -113,7 +113,9 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
                             " cannot apply the problem's preconditioner. Choose one with the parameter "
                             "\"Preconditioner\", or use Belos's CG.");
     }
-    solver_->setParameters(ours->solver().currentParameters().set("Preconditioner", ours->solver().name()));
+    Teuchos::ParameterList list = ours->solver().currentParameters();
+    if (list.get<std::string>("Device") == "auto") list.remove("Device");  // the manager's own choice then holds
+    solver_->setParameters(list.set("Preconditioner", ours->solver().name()));
   }
 
   std::unique_ptr<NamedSolver<Scalar>> solver_;

@@ -22,7 +22,8 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Views, BuildingBlocksWorkOnKokkosDataInPlace, 
   TEST_SMALL(algebra.norm(denseView(bView).readOnly()), 10 * tolerance<Scalar>);
   algebra.addConstant(2, denseView(middle));
   TEST_SMALL(std::abs(algebra.norm(denseView(bView).readOnly()) - 6), 10 * tolerance<Scalar>);
-  TEST_EQUALITY(core::bytesStaged(), staged);
+  // Only the two norms come back, and no column does.
+  TEST_COMPARE(core::bytesStaged() - staged, <, 100);
   TEST_THROW(denseView(Kokkos::subview(bView, 0, Kokkos::ALL)), InvalidArgument);
 }
 
