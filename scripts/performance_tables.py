@@ -156,7 +156,7 @@ def steps(row: Row) -> str:
     return " / ".join("-" if row[key] is None else figure(row[key]) for key in ["setup_ms", "refactor_ms", "solve_ms"])
 
 
-def interfaces(name: str, keys: Sequence[str], wanted: Callable[[Row], bool] = lambda row: True) -> str:
+def interfaces(name: str, keys: Sequence[str], wanted: Callable[[Row], object] = lambda row: True) -> str:
     """One line for each combination of the keys, Trigon and the core first, and one column for each matrix."""
     rows = [row for row in lines(name) if wanted(row)]
     matrices = list(dict.fromkeys(row["matrix"] for row in rows))
