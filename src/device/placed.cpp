@@ -1,5 +1,8 @@
 #include "device/placed.hpp"
 
+#include "Trigon/core/gpu_identity.hpp"
+#include "device/cuda_check.hpp"
+
 namespace Trigon::core {
 
 OptionSpec deviceOption() {
@@ -13,6 +16,14 @@ OptionSpec deviceOption() {
 std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement) {
   const bool small = pattern.rows <= tuning::mostRowsForHost && memoryOfVectors(pattern, placement) == Memory::host;
   return device == "auto" && small ? "host" : device;
+}
+
+std::string gpuIdentity(const std::string& device, const PatternView& pattern, Placement placement) {
+  const Executor executor(deviceForSize(device, pattern, placement), placement);
+  if (!executor.onGpu()) return {};
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, executor.gpu()), "reading the GPU's properties");
+  return {properties.uuid.bytes, sizeof(properties.uuid.bytes)};
 }
 
 }  // namespace Trigon::core

@@ -4,5 +4,6 @@ target_sources(trigon_trilinos PRIVATE
   conjugate_gradient.cpp
   distribution.cpp
   factorization.cpp
+  gathering.cpp
   layout.cpp
   split_matrix.cpp)

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "distributed/gathering.hpp"
 #include "distributed/instantiate.hpp"
 #include "distributed/solvers.hpp"
 
@@ -18,7 +19,9 @@ void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source) {
       local_.reset();
     }
   }
-  distribution_.emplace(source, Scope::ownBlock, options_);
+  const bool gather = shouldGather(source.layout()->comm, options_, source.placement(),
+                                   [&] { return source.rows(core::Memory::device).pattern; });
+  distribution_.emplace(source, gather ? Scope::wholeMatrix : Scope::ownBlock, options_);
   try {
     if (distribution_->severalWork()) halo_ = distribution_->split().halo();
   } catch (const Error&) {
@@ -31,7 +34,11 @@ void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source) {
 template <class Scalar>
 void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source) {
   distribution_->withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) {
-    if (!local_) local_.emplace(preconditioner_, options_, distribution_->placement());
+    if (!local_) {
+      core::Options own = options_;
+      own.erase(gatherOption().name);
+      local_.emplace(preconditioner_, own, distribution_->placement());
+    }
     if (distribution_->severalWork()) {
       local_->setMatrix(matrix, distribution_->split().coupling(), halo_);
     } else {

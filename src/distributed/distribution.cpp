@@ -46,8 +46,8 @@ Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, co
   severalOwners_ = rowsOf(root_) < allRows;
   const bool gather = severalOwners_ && scope == Scope::wholeMatrix;
   if (gather && allRows > std::numeric_limits<int>::max()) {
-    throw InvalidArgument("A direct solver takes fewer than 2^31 rows, and the matrix has " + std::to_string(allRows) +
-                          ".");
+    throw InvalidArgument("A solver on one rank takes fewer than 2^31 rows, and the matrix has " +
+                          std::to_string(allRows) + ".");
   }
 
   std::vector<std::int64_t> shares = layout.starts;

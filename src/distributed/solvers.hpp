@@ -34,7 +34,7 @@ class Factorization {
 template <class Scalar>
 class ConjugateGradient {
  public:
-  /// `options` are the preconditioner's, resolved.
+  /// `options` are the preconditioner's and gatherOption(), resolved.
   ConjugateGradient(std::string preconditioner, core::Options options);
 
   /// Keeps its plans while the pattern stays the same.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "distributed/gathering.hpp"
 #include "distributed/instantiate.hpp"
 #include "trilinos/named_solver.hpp"
 #include "trilinos/names.hpp"
@@ -21,7 +22,8 @@ OptionTable cgTable() {
        std::string("Norm of Initial Residual"),
        {"Norm of Initial Residual", "Norm of RHS", "None"},
        "What the residual is divided by."},
-      {preconditionerKey, std::string("Trigon_IC0"), names, "Each rank preconditions its own block with this."}};
+      {preconditionerKey, std::string("Trigon_IC0"), names, "Each rank preconditions its own block with this."},
+      distributed::gatherOption()};
   for (const core::SolverInfo& preconditioner : core::cgPreconditioners()) {
     for (const core::OptionSpec& spec : preconditioner.options) {
       if (std::none_of(table.begin(), table.end(), [&](const auto& known) { return known.name == spec.name; })) {
@@ -47,7 +49,9 @@ typename NamedCg<Scalar>::Setup NamedCg<Scalar>::requestedSetup() const {
   const auto& name = std::get<std::string>(this->option(preconditionerKey));
   const auto& all = core::cgPreconditioners();
   const auto chosen = std::find_if(all.begin(), all.end(), [&](const auto& other) { return other.name == name; });
-  return {name, selectOptions(name, chosen->options, this->given())};
+  OptionTable table = chosen->options;
+  table.push_back(distributed::gatherOption());
+  return {name, selectOptions(name, table, this->given())};
 }
 
 template <class Scalar>

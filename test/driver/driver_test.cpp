@@ -88,7 +88,7 @@ TEST_F(Driver, BothCgsAgreeAndIc0Helps) {
   for (const int ranks : {1, 3}) {
     const std::string ic0 = problem + "--preconditioner=Trigon_IC0 --set=Ordering=natural --solver=";
     const int belos = solve(ic0 + "CG", ranks)["iterations"];
-    EXPECT_NEAR(solve(ic0 + "Trigon_CG", ranks)["iterations"].get<int>(), belos, 1);
+    EXPECT_NEAR(solve(ic0 + "Trigon_CG --set=Gather=never", ranks)["iterations"].get<int>(), belos, 1);
     EXPECT_LT(belos, plain);
   }
 }

@@ -37,7 +37,10 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Belos, CgSolvesOnEveryLayout, Scalar) {
     for (const std::string& preconditioner : preconditioners) {
       out << preconditioner << " on layout " << static_cast<int>(spread) << '\n';
       Run<Scalar> run("Trigon_CG", example,
-                      onDevice().set("Preconditioner", preconditioner).set("Convergence Tolerance", tolerance<Scalar>));
+                      onDevice()
+                          .set("Preconditioner", preconditioner)
+                          .set("Gather", "never")
+                          .set("Convergence Tolerance", tolerance<Scalar>));
       TEST_ASSERT(run.converges());
       TEST_SMALL(example.error(run.x()), 300 * tolerance<Scalar>);
       TEST_SMALL(run.manager->achievedTol(), tolerance<Scalar>);
@@ -94,10 +97,24 @@ TEUCHOS_UNIT_TEST(Belos, CgSolvesWithBoundaryRows) {
   for (const Spread spread : allSpreads) {
     const Example<double> example(withBoundaryRows(gallery::make("lap2d-7")), spread);
     for (const char* preconditioner : {"Trigon_IC0", "Jacobi", "none"}) {
-      Run<double> run("Trigon_CG", example, onDevice().set("Preconditioner", preconditioner));
+      Run<double> run("Trigon_CG", example, onDevice().set("Preconditioner", preconditioner).set("Gather", "never"));
       TEST_ASSERT(run.converges());
       TEST_SMALL(example.error(run.x()), 1e-6);
     }
+  }
+}
+
+TEUCHOS_UNIT_TEST(Belos, CgGathersIfToldOrIfTheRanksShareAGpu) {
+  const Example<double> example(gallery::make("lap2d-12"), Spread::shuffled);
+  const bool several = example.a->getComm()->getSize() > 1;
+  for (const std::string gather : {"auto", "always", "never"}) {
+    Run<double> run("Trigon_CG", example, onDevice().set("Gather", gather));
+    TEST_ASSERT(run.converges());
+    TEST_SMALL(example.error(run.x()), 1e-5);
+    TEST_EQUALITY(run.reporter().results().size(), 2);
+    if (gather == "auto" && device() == "cuda" && core::gpuCount() > 1) continue;
+    const bool gathered = run.manager->description().find("(on rank") != std::string::npos;
+    TEST_EQUALITY(gathered, several && (gather == "always" || (gather == "auto" && device() == "cuda")));
   }
 }
 

@@ -73,10 +73,10 @@ Route byIfpack2(const std::string& name, List list) {
           }};
 }
 
-Route byBelos(const std::string& name, List list) {
+Route byBelos(const std::string& name, List list, const char* gather = "never") {
   using Operator = Tpetra::Operator<Scalar>;
   const bool direct = isDirectSolver(name);
-  if (!direct) list.set("Preconditioner", name).set("Convergence Tolerance", 1e-13);
+  if (!direct) list.set("Preconditioner", name).set("Convergence Tolerance", 1e-13).set("Gather", gather);
   const auto manager = Belos::SolverFactory<Scalar, Vectors, Operator>().create(direct ? name : "Trigon_CG",
                                                                                 Teuchos::parameterList(list));
   return {"Belos " + name, false, direct, [=](const Case& given, const Vectors& b, const auto& x) {
@@ -88,7 +88,7 @@ Route byBelos(const std::string& name, List list) {
 }
 
 std::vector<Route> allRoutes(const List& list = onDevice()) {
-  std::vector<Route> routes{byBelos("Jacobi", list)};
+  std::vector<Route> routes{byBelos("Jacobi", list), byBelos("Trigon_IC0", list, "always")};
   for (const Kind kind : {Kind::direct, Kind::preconditioner}) {
     for (const std::string& name : namesOf(kind)) {
       if (kind == Kind::direct) routes.push_back(byAmesos2(name, list));
