@@ -9,13 +9,17 @@
 #pragma once
 
 #include <cstdint>
+#include <cuda/std/bit>
 
+#include "cholesky/tuning.hpp"
 #include "device/host_device.hpp"
 
 namespace Trigon::core {
 
 inline constexpr int tileSize = 64;
 inline constexpr int tileArea = tileSize * tileSize;
+/// The columns of a tile are eliminated in panels as wide as a tensor core's fragment.
+inline constexpr int panelWidth = 8;
 
 TRIGON_HOST_DEVICE constexpr int clampToTile(int count) { return count < 0 ? 0 : count > tileSize ? tileSize : count; }
 
@@ -65,30 +69,25 @@ struct alignas(16) Front {
   TRIGON_HOST_DEVICE int tileNumber(int row, int column) const { return firstTile + column * blockRows() + row; }
 };
 
-TRIGON_HOST_DEVICE int countBits(std::uint64_t bits) {
-#ifdef __CUDA_ARCH__
-  return __popcll(bits);
-#else
-  return __builtin_popcountll(bits);
-#endif
-}
-
 /// The update rows of one child that fall in one block row of its parent. They are consecutive in the child.
-struct alignas(16) Segment {
+struct alignas(16) ChildSegment {
   std::uint64_t mask;  ///< bit r is set if row r of the block row is among them
   int first;           ///< in the list of all fronts' update rows
   int child;
 
   TRIGON_HOST_DEVICE bool has(int row) const { return (mask >> row & 1) != 0; }
-  TRIGON_HOST_DEVICE int source(int row) const { return first + countBits(mask & ((std::uint64_t{1} << row) - 1)); }
+  TRIGON_HOST_DEVICE int source(int row) const {
+    return first + cuda::std::popcount(mask & ((std::uint64_t{1} << row) - 1));
+  }
 };
 
 /// Calls visit(rows, columns) for each child that has a segment in both block rows, in the order of the children.
 template <class Visit>
-TRIGON_HOST_DEVICE void forEachSharedChild(const Segment* segments, int a, int aEnd, int b, int bEnd, Visit visit) {
+TRIGON_HOST_DEVICE void forEachSharedChild(const ChildSegment* segments, int a, int aEnd, int b, int bEnd,
+                                           Visit visit) {
   while (a < aEnd && b < bEnd) {
-    const Segment rows = segments[a];
-    const Segment columns = segments[b];
+    const ChildSegment rows = segments[a];
+    const ChildSegment columns = segments[b];
     if (rows.child == columns.child) visit(rows, columns);
     a += rows.child <= columns.child;
     b += columns.child <= rows.child;
@@ -115,7 +114,9 @@ struct SolveTask {
   int segmentBegin, segmentEnd;
 
   /// Whether what it needs of another block row of the front comes so late that waiting for it delays the whole solve.
-  TRIGON_HOST_DEVICE bool soonAfter(int other) const { return (backward != 0 ? other - block : block - other) <= 2; }
+  TRIGON_HOST_DEVICE bool soonAfter(int other) const {
+    return (backward != 0 ? other - block : block - other) <= tuning::urgentBlockRows;
+  }
 };
 
 }  // namespace Trigon::core

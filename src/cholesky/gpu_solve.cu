@@ -35,7 +35,8 @@ __global__ void __launch_bounds__(Team::blockWarps* warpLanes, Team::residentBlo
 template <class Team, class T>
 void launch(const CholeskyPlan& plan, const SolveArguments<T>& arguments, int begin, int end, int* tickets) {
   constexpr int sharedBytes = teamsPerBlock<Team> * sizeof(typename Team::Shared);
-  if (sharedBytes > 47 * 1024) {
+  constexpr int grantedUnasked = 47 * 1024;  // 48 KiB, less the kernel's static shared memory
+  if (sharedBytes > grantedUnasked) {
     check(cudaFuncSetAttribute(solveTasks<Team, T>, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),
           "preparing the solve");
   }

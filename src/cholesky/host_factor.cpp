@@ -47,7 +47,7 @@ class HostTile {
   }
 
  private:
-  T* column(int c) { return reinterpret_cast<T*>(storage_.data()) + c * std::ptrdiff_t{tileSize}; }
+  T* column(int c) { return storage_.data() + c * std::ptrdiff_t{tileSize}; }
   int& progress(int block) const { return a_.progress[front_.firstBlockRow + block]; }
   T* diagonal() const { return a_.workspace + front_.diagonals + std::int64_t{task_.column} * tileArea; }
   Submatrix<T> stored() const {
@@ -62,7 +62,7 @@ class HostTile {
   void addChildren() {
     const int* i = a_.segmentStart + front_.firstBlockRow + task_.row;
     const int* j = a_.segmentStart + front_.firstBlockRow + task_.column;
-    forEachSharedChild(a_.segments, i[0], i[1], j[0], j[1], [&](Segment rows, Segment columns) {
+    forEachSharedChild(a_.segments, i[0], i[1], j[0], j[1], [&](ChildSegment rows, ChildSegment columns) {
       const Front& child = a_.fronts[rows.child];
       waitFor(a_.updatedTiles[rows.child], child.updateTiles());
       std::array<int, tileSize> targets;
@@ -100,9 +100,8 @@ class HostTile {
 
   /// Not LAPACK's potrf, which keeps no record of a pivot that is NaN or too small.
   void factorDiagonal() {
-    constexpr int panel = 8;
-    for (int begin = 0; begin < pivots_; begin += panel) {
-      const int end = std::min(pivots_, begin + panel);
+    for (int begin = 0; begin < pivots_; begin += panelWidth) {
+      const int end = std::min(pivots_, begin + panelWidth);
       for (int c = begin; c < end; ++c) {
         T* current = column(c);
         const RealOf<T> pivot = realPart(current[c]);
@@ -156,8 +155,7 @@ class HostTile {
   const TileTask task_;
   const Front& front_;
   const int rows_, columns_, pivots_;
-  // Raw, because an array of complex numbers would be cleared in full for the smallest tile.
-  alignas(64) std::array<RealOf<T>, (isComplex<T> ? 2 : 1) * tileArea> storage_;
+  RawArray<T, tileArea> storage_;
 };
 
 }  // namespace

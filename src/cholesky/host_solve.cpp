@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "cholesky/host_tasks.hpp"
 #include "cholesky/numeric.hpp"
@@ -23,11 +22,8 @@ class HostSolveTask {
   void run() { task_.backward != 0 ? backward() : forward(); }
 
  private:
-  // Raw, because arrays of complex numbers would be cleared in full for the smallest task.
-  using Storage = std::array<RealOf<T>, (isComplex<T> ? 2 : 1) * tileSize * solveWidth<T>>;
-
-  T* sum(int row = 0) { return reinterpret_cast<T*>(sum_.data()) + row * a_.count; }
-  T* operand(int row = 0) { return reinterpret_cast<T*>(operand_.data()) + row * a_.count; }
+  T* sum(int row = 0) { return sum_.data() + row * a_.count; }
+  T* operand(int row = 0) { return operand_.data() + row * a_.count; }
 
   T* solution(int row) const { return a_.backward + std::int64_t{a_.permutedRow(front_, row)} * a_.width; }
 
@@ -91,8 +87,7 @@ class HostSolveTask {
   const SolveTask& task_;
   const Front& front_;
   const int first_, pivots_;
-  alignas(64) Storage sum_;
-  alignas(64) Storage operand_;
+  RawArray<T, tileSize * solveWidth<T>> sum_, operand_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ template <class T>
 struct FactorArguments {
   const Front* fronts;
   const int* segmentStart;
-  const Segment* segments;
+  const ChildSegment* segments;
   const int* entryStart;
   const TileEntry* entries;
   const T* values;
@@ -29,7 +29,7 @@ struct FactorArguments {
 /// Tasks wait on the values themselves (self_signalling.cuh). The work vectors keep a row's values together.
 template <class T>
 struct SolveArguments {
-  const Segment* segments;
+  const ChildSegment* segments;
   const int* updateRows;
   const int* order;
   const T* factor;

@@ -4,12 +4,15 @@
 #include <limits>
 
 #include "Trigon/core/errors.hpp"
-#include "cholesky/timeline.hpp"
+#include "cholesky/buckets.hpp"
 #include "device/memory.hpp"
 #include "device/tasks.hpp"
+#include "symbolic/front_cost.hpp"
 
 namespace Trigon::core {
 namespace {
+
+static_assert(frontCost::tile == tileSize);
 
 struct Layout {
   std::vector<Front> fronts;
@@ -50,7 +53,7 @@ void forEachSegment(const AssemblyTree& tree, const std::vector<Front>& fronts, 
   const Front& parent = fronts[tree.parent[child]];
   const int* parentRows = tree.rows.data() + parent.firstUpdateRow;
   const int* next = parentRows;
-  Segment segment{0, 0, child};
+  ChildSegment segment{0, 0, child};
   int block = -1;
   for (int k = fronts[child].firstUpdateRow; k < tree.rowStart[child + 1]; ++k) {
     int position = tree.rows[k] - parent.firstColumn;
@@ -69,15 +72,16 @@ void forEachSegment(const AssemblyTree& tree, const std::vector<Front>& fronts, 
   if (block >= 0) found(parent.firstBlockRow + block, segment);
 }
 
-Buckets<Segment> findSegments(const AssemblyTree& tree, const Layout& layout) {
-  constexpr int frontsPerPiece = 256;
-  std::vector<std::vector<std::pair<int, Segment>>> pieces(ceilDiv(tree.fronts(), frontsPerPiece));
-  Team().run(pieces.size() > 4, [&] {
+Buckets<ChildSegment> findSegments(const AssemblyTree& tree, const Layout& layout) {
+  using tuning::frontsPerPiece;
+  std::vector<std::vector<std::pair<int, ChildSegment>>> pieces(ceilDiv(tree.fronts(), frontsPerPiece));
+  Team().run(tree.fronts() > tuning::fewestSharedFronts, [&] {
     forEachPiece(tree.fronts(), frontsPerPiece, [&](int begin, int end) {
       auto& piece = pieces[begin / frontsPerPiece];
       for (int f = begin; f < end; ++f) {
         if (tree.parent[f] < 0) continue;
-        forEachSegment(tree, layout.fronts, f, [&](int row, Segment segment) { piece.emplace_back(row, segment); });
+        forEachSegment(tree, layout.fronts, f,
+                       [&](int row, ChildSegment segment) { piece.emplace_back(row, segment); });
       }
     });
   });
@@ -105,7 +109,7 @@ CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, int
   workspaceSize = factorization.workspaceSize;
   distributeEntries(*this, pattern, layout.tiles);
 
-  const Buckets<Segment> found = findSegments(tree, layout);
+  const Buckets<ChildSegment> found = findSegments(tree, layout);
   SolveSchedule solve = scheduleSolve(layout.fronts, tree.parent, found.start, executor->onGpu());
   segmentStart = {*executor, found.start};
   segments = {*executor, found.items};

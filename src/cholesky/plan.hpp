@@ -20,7 +20,7 @@ struct CholeskyPlan {
   Array<int> updateRows;
   Array<Front> fronts;
   Array<int> segmentStart;  ///< by block row; its segments are in the order of the children
-  Array<Segment> segments;
+  Array<ChildSegment> segments;
   Array<int> entryStart;  ///< by tile number
   Array<TileEntry> entries;
 

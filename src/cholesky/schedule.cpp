@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cholesky/buckets.hpp"
 #include "cholesky/timeline.hpp"
 #include "cholesky/tuning.hpp"
 #include "cholesky/workspace.hpp"

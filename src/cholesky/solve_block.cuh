@@ -82,7 +82,7 @@ class BlockSolve {
       }
     };
     findRows(front_.blockRows() - 1);
-    subtractRows<true>(a_.forward, task_.block + 2 >= front_.blockRows(),
+    subtractRows<true>(a_.forward, task_.soonAfter(front_.blockRows()),
                        [&](int row) { return row < pivots_ ? firstColumn + row : -1; });
 
 // From the bottom up, since the rows just below the diagonal are solved last.
@@ -166,11 +166,11 @@ class BlockSolve {
                                                         row < pivots_ && c + 1 < a_.count ? source[a_.bStride] : T(0)};
       ++k;
     });
-    Segment next{};
+    ChildSegment next{};
     if (task_.segmentBegin < task_.segmentEnd) next = a_.segments[task_.segmentBegin];
 #pragma unroll 1
     for (int s = task_.segmentBegin; s < task_.segmentEnd; ++s) {
-      const Segment segment = next;
+      const ChildSegment segment = next;
       if (s + 1 < task_.segmentEnd) next = a_.segments[s + 1];
       if ((segment.mask >> 16 * warp() & 0xffff) == 0) continue;
       subtractRows<false>(a_.contributions, task_.soonAfter(-1),

@@ -86,7 +86,7 @@ class SingleSolve {
     for (int k = warp() * sliceWidth; k < (staged ? tileSize : pivots_); k += sliceStep) {
       const Awaited<T> y[1] = {{a_.forward + firstColumn + k + resultColumn, k + resultColumn < pivots_}};
       T known[1];
-      awaitAll(known, y, task_.block + 2 >= front_.blockRows());
+      awaitAll(known, y, task_.soonAfter(front_.blockRows()));
       // From the bottom up, since the rows just below the diagonal are solved last.
       if (int block = front_.blockRows() - 1; block > task_.block) {
         T sums[sliceWidth] = {};
@@ -200,7 +200,7 @@ class SingleSolve {
     }
 #pragma unroll 1
     for (int s = task_.segmentBegin + warp(); s < task_.segmentEnd; s += warps) {
-      const Segment segment = a_.segments[s];
+      const ChildSegment segment = a_.segments[s];
       const T* source = a_.contributions + segment.source(row);
       T values[2];
       awaitAll(values, {{source, segment.has(row)}, {source + segment.has(row), segment.has(row + 1)}},

@@ -9,8 +9,6 @@ namespace Trigon::core {
 inline constexpr int tileWarps = 4;
 inline constexpr int tileThreads = tileWarps * warpLanes;
 inline constexpr int stripRows = tileSize / tileWarps;
-/// Columns are eliminated in panels as wide as a fragment.
-inline constexpr int panelWidth = 8;
 inline constexpr int tilePanels = tileSize / panelWidth;
 
 /// A thread's part of its warp's 16 rows of a tile. It holds the tile negated, because tensor cores only add.

@@ -35,7 +35,8 @@ __device__ __forceinline__ void addEntries(Strip<T>& strip, const FactorArgument
 }
 
 template <class T>
-__device__ __forceinline__ void addChild(Strip<T>& strip, const FactorArguments<T>& a, Segment rows, Segment columns) {
+__device__ __forceinline__ void addChild(Strip<T>& strip, const FactorArguments<T>& a, ChildSegment rows,
+                                         ChildSegment columns) {
   if ((rows.mask >> tileWarp() * stripRows & 0xffff) == 0) return;
   const Front child = a.fronts[rows.child];
   waitFor(a.updatedTiles + rows.child, child.updateTiles());
@@ -89,7 +90,7 @@ __device__ __forceinline__ void assembleTile(Strip<T>& strip, const FactorArgume
     addEntries(strip, a, range[0], range[1], pivots, static_cast<int4*>(shared));
   }
   forEachSharedChild(a.segments, segments.x, segments.y, segments.z, segments.w,
-                     [&](Segment rows, Segment columns) { addChild(strip, a, rows, columns); });
+                     [&](ChildSegment rows, ChildSegment columns) { addChild(strip, a, rows, columns); });
 }
 
 }  // namespace Trigon::core

@@ -21,7 +21,7 @@ struct FactoredTile {
   }
 };
 
-/// 1/x without the slow path of a division, which only subnormal pivots would take.
+/// 1/x without the slow path of a division, which only a subnormal x or result would take.
 __device__ __forceinline__ double reciprocal(double x) {
   double y;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
@@ -38,6 +38,9 @@ __device__ __forceinline__ Pair<T> invertBlock(Pair<T> block, int count, RealOf<
   const Lane lane;
   Pair<T> inverse{T(lane.group == 2 * lane.member), T(lane.group == 2 * lane.member + 1)};
   RealOf<T> ownPivot = 1;
+  // The multipliers do not change with the block's scale, and this keeps the reciprocal of the largest double normal.
+  constexpr RealOf<T> shrink = sizeof(RealOf<T>) == 8 ? 0.25 : 1;
+  block = {block.first * shrink, block.second * shrink};
 #pragma unroll
   for (int c = 0; c < panelWidth; ++c) {
     if (c >= count) break;
@@ -55,6 +58,7 @@ __device__ __forceinline__ Pair<T> invertBlock(Pair<T> block, int count, RealOf<
       inverse.second -= multiplier * pivotRow.second;
     }
   }
+  ownPivot *= 1 / shrink;
   if (lane.member == 0 && lane.group < count) pivots[lane.group] = ownPivot;
   const RealOf<T> scale = lane.group < count ? rsqrt(ownPivot) : 1;
   return {inverse.first * scale, inverse.second * scale};

@@ -15,9 +15,9 @@ std::int64_t updateSize(const Front& front) {
   return roundUp(rows * (rows + 1) / 2, alignment);
 }
 
-/// The last block row has no tiles below it. Pivots are eliminated eight at a time.
+/// The last block row has no tiles below it.
 std::int64_t diagonalsSize(const Front& front) {
-  return std::int64_t{tileSize} * roundUp(front.pivotsBefore(front.blockRows() - 1), 8);
+  return std::int64_t{tileSize} * roundUp(front.pivotsBefore(front.blockRows() - 1), panelWidth);
 }
 
 /// Arrays that are born in one launch and die in one launch lie side by side, and are placed as one.
@@ -53,7 +53,7 @@ std::vector<int> cutIntoLaunches(const std::vector<Front>& fronts, const Timelin
     taken[timeline.start[f]] += updateSize(fronts[f]) + diagonalsSize(fronts[f]);
   }
   const std::int64_t factorSize = fronts.back().factor + fronts.back().factorSize();
-  const std::int64_t budget = std::max(tuning::launchWorkspace, factorSize / tuning::launchWorkspaceShare);
+  const std::int64_t budget = std::max(tuning::launchWorkspace, factorSize / tuning::launchWorkspaceDivisor);
   std::vector<int> launchStart{0};
   std::int64_t sum = 0;
   for (int step = 0; step < timeline.steps; ++step) {

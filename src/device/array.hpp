@@ -53,8 +53,9 @@ class Array {
   /// Waits for the device, as does toVector().
   T read(std::size_t index) const { return executor_->read(data_ + index); }
 
-  std::vector<T> toVector() const {
-    std::vector<T> result(size_);
+  template <class Vector = std::vector<T>>
+  Vector toVector() const {
+    Vector result(size_);
     if (!empty()) executor_->copy(result.data(), Memory::host, data_, executor_->memory(), bytes());
     return result;
   }

@@ -298,7 +298,7 @@ std::vector<CoarseLevel> coarsen(const PackedGraph& graph) {
           executor, n, TRIGON_LAMBDA(int v) { image[v] = onward[image[v]]; });
     }
     if (last.graph.vertices() > tuning::stalledCoarsening * n) break;
-    levels.push_back({toHost(last.graph), toHost(executor, imageArray)});
+    levels.push_back({toHost(last.graph), imageArray.toVector<Buffer<int>>()});
   }
   return levels;
 }

@@ -10,8 +10,6 @@ namespace {
 constexpr int searchThreads = 1024;
 /// Neighbors whose loads a thread has in flight together.
 constexpr int batch = 6;
-/// A level costs the GPU as much as this many vertices cost a host thread.
-constexpr int narrowestLevel = 48;
 
 /// One block for each source, so that a level costs a barrier and not a launch. Gives up on a long and narrow graph.
 __global__ void __launch_bounds__(searchThreads)
@@ -30,7 +28,7 @@ __global__ void __launch_bounds__(searchThreads)
   }
   __syncthreads();
   for (int level = 1, begin = 0, end = 1; begin < end && level < farthest; ++level) {
-    if (level > 4 * narrowestLevel && end < narrowestLevel * level) {
+    if (level > tuning::levelsOnTrial && end < tuning::narrowestLevel * level) {
       if (threadIdx.x == 0) *gaveUp = 1;
       return;
     }

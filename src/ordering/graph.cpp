@@ -2,19 +2,13 @@
 
 namespace Trigon::core {
 
-Buffer<int> toHost(const Executor& executor, const Array<int>& array) {
-  Buffer<int> result(array.size());
-  if (!array.empty()) executor.copy(result.data(), Memory::host, array.data(), executor.memory(), array.bytes());
-  return result;
-}
-
 Graph toHost(const PackedGraph& graph) {
   Graph result;
-  result.begins = toHost(*graph.executor, graph.offsets);
+  result.begins = graph.offsets.toVector<Buffer<int>>();
   result.ends.assign(result.begins.begin() + 1, result.begins.end());
   result.begins.pop_back();
-  result.neighbors = toHost(*graph.executor, graph.neighbors);
-  result.weights = toHost(*graph.executor, graph.weights);
+  result.neighbors = graph.neighbors.toVector<Buffer<int>>();
+  result.weights = graph.weights.toVector<Buffer<int>>();
   return result;
 }
 

@@ -1,8 +1,11 @@
 // Undirected graphs with weighted vertices. Both directions of each edge are stored, and there are no loops.
 #pragma once
 
+#include <algorithm>
+
 #include "device/array.hpp"
 #include "device/buffer.hpp"
+#include "device/tuning.hpp"
 #include "ordering/tuning.hpp"
 
 namespace Trigon::core {
@@ -30,6 +33,12 @@ struct Graph {
     return 1 + static_cast<int>(tuning::taskGrain * (vertices() / (edges() + 1.0 + vertices())));
   }
   List adjacent(int v) const { return {neighbors.data() + begins[v], neighbors.data() + ends[v]}; }
+  /// The least position of the vertex and its neighbors.
+  int firstPosition(int v, const Buffer<int>& position) const {
+    int first = position[v];
+    for (const int u : adjacent(v)) first = std::min(first, position[u]);
+    return first;
+  }
 };
 
 /// A graph in an executor's memory, without gaps.
@@ -43,7 +52,6 @@ struct PackedGraph {
   int edges() const { return static_cast<int>(neighbors.size()); }
 };
 
-Buffer<int> toHost(const Executor& executor, const Array<int>& array);
 Graph toHost(const PackedGraph& graph);
 PackedGraph pack(const Executor& executor, const Graph& graph);
 

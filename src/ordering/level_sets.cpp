@@ -7,7 +7,6 @@
 
 #include "device/hash.hpp"
 #include "device/tasks.hpp"
-#include "ordering/subdomain.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -15,10 +14,8 @@ namespace {
 /// Whether most vertices have few neighbors and lie in no triangle. One edge of a triangle lies within a level set,
 /// and makes it thick.
 bool looksLikeGrid(const Graph& graph) {
-  constexpr int samples = 64;
-  constexpr int highestDegree = 8;
   int votes = 0;
-  for (int i = 0; i < samples; ++i) {
+  for (int i = 0; i < tuning::gridSamples; ++i) {
     const auto v = static_cast<int>(hashBelow(scramble(i), graph.vertices()));
     if (graph.degree(v) == 0) continue;
     const Graph::List around = graph.adjacent(v);
@@ -26,7 +23,7 @@ bool looksLikeGrid(const Graph& graph) {
       const Graph::List next = graph.adjacent(u);
       return std::find_first_of(next.begin(), next.end(), around.begin(), around.end()) != next.end();
     };
-    const bool fits = graph.degree(v) > 2 && graph.degree(v) <= highestDegree;
+    const bool fits = graph.degree(v) > 2 && graph.degree(v) <= tuning::highestGridDegree;
     votes += fits && std::none_of(around.begin(), around.end(), closesTriangle) ? 1 : -1;
   }
   return votes > 0;

@@ -10,11 +10,20 @@
 #include <cstdlib>
 #include <mutex>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include "Trigon/core/errors.hpp"
 
 namespace Trigon::core {
+namespace {
+
+[[noreturn]] void fail(const std::string& library, int status, int outOfMemory) {
+  if (status == outOfMemory) throw OutOfMemory(library + " ran out of host memory");
+  throw InvalidArgument(library + " cannot order the matrix, and gives the status " + std::to_string(status));
+}
+
+}  // namespace
 
 Buffer<int> amdOrder(const Graph& graph) {
   Buffer<int> order(graph.vertices());
@@ -23,7 +32,7 @@ Buffer<int> amdOrder(const Graph& graph) {
   const PackedGraph packed = pack(Executor::host(), graph);
   const int status =
       amd_order(graph.vertices(), packed.offsets.data(), packed.neighbors.data(), order.data(), nullptr, nullptr);
-  if (status < AMD_OK) throw OutOfMemory("the minimum degree ordering ran out of host memory");
+  if (status < AMD_OK) fail("AMD", status, AMD_OUT_OF_MEMORY);
   return order;
 }
 
@@ -71,7 +80,7 @@ Buffer<int> metisOrder(const Graph& graph) {
     const ProcessStateGuard guard;
     const int status =
         METIS_NodeND(&vertices, offsets.data(), neighbors.data(), nullptr, nullptr, order.data(), position.data());
-    if (status != METIS_OK) throw OutOfMemory("METIS ran out of host memory");
+    if (status != METIS_OK) fail("METIS", status, METIS_ERROR_MEMORY);
   }
   return {order.begin(), order.end()};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/hash.hpp"
+#include "ordering/tuning.hpp"
 
 // The inner loops count bits and take minima, which the x86-64 baseline has no instructions for.
 #if defined(__x86_64__) && defined(__GLIBC__)
@@ -18,8 +19,6 @@ using Word = std::uint64_t;
 constexpr int wordBits = 64;
 constexpr std::uint32_t eliminated = ~0U;
 constexpr int indexBits = 10;
-/// Beyond this many, the vertices around the part share bits.
-constexpr int mostHaloBits = 2048;
 static_assert(MinimumFill::mostVertices == 1 << indexBits);
 
 Word bit(int i) { return Word{1} << (i % wordBits); }
@@ -88,7 +87,7 @@ int MinimumFill::load(const Graph& graph, const Buffer<int>& vertices) {
   const int n = static_cast<int>(vertices.size());
   int edges = 0;
   for (const int v : vertices) edges += graph.degree(v);
-  const int mostBits = n + std::min(edges, mostHaloBits);
+  const int mostBits = n + std::min(edges, tuning::mostHaloBits);
   const auto slots = static_cast<std::uint32_t>(2 * mostBits);
   Slot* table = atLeast(table_, slots);
   std::fill_n(table, slots, Slot{-1, 0});

@@ -125,7 +125,7 @@ class Dissection {
     }
     part.separation = multilevelSeparation(part);
     const float rival = costOf(part.separation.weight);
-    if (cost > tuning::hopelessCost * rival || std::isinf(cost)) return 0;
+    if (cost > tuning::hopelessLevelSet * rival || std::isinf(cost)) return 0;
     workspace().refiner.refine(graphOf(part), levelSet, tuning::leastPatience);
     const float refined = costOf(levelSet.weight);
     if (refined < tuning::levelSetBonus * rival) part.separation = std::move(levelSet);
@@ -192,9 +192,7 @@ class Dissection {
           int* vertices = order_ + ranges[r].first;
           keys.resize(ranges[r].second - ranges[r].first);
           std::transform(vertices, vertices + keys.size(), keys.begin(), [&](int v) {
-            int first = position[v];
-            for (const int u : whole_.adjacent(v)) first = std::min(first, position[u]);
-            return static_cast<std::uint64_t>(first) << 32 | static_cast<std::uint32_t>(v);
+            return static_cast<std::uint64_t>(whole_.firstPosition(v, position)) << 32 | static_cast<std::uint32_t>(v);
           });
           std::sort(keys.begin(), keys.end());
           std::transform(keys.begin(), keys.end(), vertices, [](std::uint64_t key) { return static_cast<int>(key); });

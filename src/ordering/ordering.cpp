@@ -29,8 +29,7 @@ void checkPermutation(const std::vector<int>& order, int rows) {
 }
 
 Ordering onHost(const RowGraph& rows, const std::string& method) {
-  const Executor& executor = *rows.graph.executor;
-  return {toHost(rows.graph), toHost(executor, rows.firstRow), toHost(executor, rows.rows), {}, method};
+  return {toHost(rows.graph), rows.firstRow.toVector<Buffer<int>>(), rows.rows.toVector<Buffer<int>>(), {}, method};
 }
 
 /// Follows an order of the rows. Equal rows share a vertex if the order keeps them all together.

@@ -2,7 +2,13 @@
 
 #include <algorithm>
 
+#include "device/tasks.hpp"
+
 namespace Trigon::core {
+
+Buffer<int> verticesOn(Side side, const Buffer<Side>& sides) {
+  return indicesWhere(static_cast<int>(sides.size()), [&](int v) { return sides[v] == side; });
+}
 
 Separation growSeparation(const Graph& graph, int seed) {
   const int n = graph.vertices();
@@ -96,7 +102,8 @@ bool SeparatorRefiner::sweep(const Graph& graph, Separation& separation, Side to
     members[memberCount++] = v;
   }
 
-  const int limit = std::min(tuning::mostIdleMoves, 8 + static_cast<int>(patience * static_cast<float>(size)));
+  const int limit =
+      std::min(tuning::mostIdleMoves, tuning::leastIdleMoves + static_cast<int>(patience * static_cast<float>(size)));
   float bestCost = costOf(weight);
   int bestMoves = 0;
   int bestMembers = memberCount;

@@ -30,6 +30,9 @@ inline float costOf(const Separation::Weights& weight, float linearImbalance = t
   return (static_cast<float>(weight[middle]) + 0.5F) * (1 + x * (linearImbalance + x * tuning::quadraticImbalance));
 }
 
+/// The vertices on one side, in ascending order.
+Buffer<int> verticesOn(Side side, const Buffer<Side>& sides);
+
 /// A separation whose left side is the half of the graph that is nearest to `seed`.
 Separation growSeparation(const Graph& graph, int seed);
 

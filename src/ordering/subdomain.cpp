@@ -35,10 +35,6 @@ Graph induced(const Graph& graph, const Buffer<int>& weights, const Buffer<int>&
 
 }  // namespace
 
-Buffer<int> verticesOn(Side side, const Buffer<Side>& sides) {
-  return indicesWhere(static_cast<int>(sides.size()), [&](int v) { return sides[v] == side; });
-}
-
 Graph subgraph(const Graph& graph, const Buffer<int>& vertices) {
   Buffer<int> number;
   return induced(graph, graph.weights, vertices, number);

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "ordering/coarsening.hpp"
-#include "ordering/separator.hpp"
 
 namespace Trigon::core {
 
@@ -16,9 +15,6 @@ struct Hierarchy {
   int coarsest() const { return static_cast<int>(coarse.size()); }
   const Graph& graph(int level) const { return level == 0 ? finest : coarse[level - 1].graph; }
 };
-
-/// The vertices on one side, in ascending order.
-Buffer<int> verticesOn(Side side, const Buffer<Side>& sides);
 
 /// The graph that the ascending `vertices` induce. Its vertex i is vertices[i].
 Graph subgraph(const Graph& graph, const Buffer<int>& vertices);

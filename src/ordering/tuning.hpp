@@ -1,15 +1,13 @@
-// The constants of nested dissection. None depends on the machine or the number of threads, so neither does the order.
+// The constants of nested dissection. None is chosen from the machine or the number of threads, so neither is the
+// order.
 #pragma once
 
-#include "device/tuning.hpp"
-
-#include <algorithm>
 #include <cmath>
 
 namespace Trigon::core::tuning {
 
 /// Vertices of a higher degree would end up in the first separator anyway, and slow every step that visits them.
-inline int denseDegree(int vertices) { return std::max(64, static_cast<int>(10 * std::sqrt(vertices))); }
+inline int denseDegree(int vertices) { return static_cast<int>(10 * std::sqrt(vertices)); }
 
 // Coarsening
 
@@ -46,17 +44,26 @@ inline constexpr int finalists = 4;
 /// Moves without a gain that a sweep allows for each vertex of the separator: in the whole graph, and in small parts.
 inline constexpr float mostPatience = 2;
 inline constexpr float leastPatience = 1;
+/// The bounds on those moves, whatever the separator's size.
+inline constexpr int leastIdleMoves = 8;
 inline constexpr int mostIdleMoves = 400;
 /// A sweep also ends when its separator has become this much worse.
 inline constexpr float hopelessCost = 1.3F;
 inline constexpr int mostSweeps = 6;
 /// Parts up to this size are ordered by minimum fill, which there is as good as dissection, and faster.
 inline constexpr int leafVertices = 256;
+/// Beyond this many, the vertices around such a part share bits, which bounds the cost of counting fill.
+inline constexpr int mostHaloBits = 2048;
 
 // Level sets
 
+/// A graph counts as a grid by a vote of this many vertices. A box has degree 6, and a body-centred one 8.
+inline constexpr int gridSamples = 64;
+inline constexpr int highestGridDegree = 8;
 /// One for each corner of a box.
 inline constexpr int landmarks = 8;
+/// A level set that costs this much more than the multilevel separator is not worth refining.
+inline constexpr float hopelessLevelSet = 1.3F;
 /// A level set is taken unless it costs this much more than the multilevel separator, as its parts divide well too.
 inline constexpr float levelSetBonus = 1.03F;
 /// Level sets go on unchallenged while none costs this much more than the separator before it.
@@ -69,6 +76,10 @@ inline constexpr double unchallengedShare = 1.0 / 16;
 
 /// A search on the GPU takes 2 us a level, in which a host thread visits a few hundred vertices of a small graph.
 inline constexpr int fewestSearchedOnGpu = 100000;
+/// In a large graph, which misses the host's caches, it visits about this many. The GPU gives up if its levels are
+/// narrower than that on average, once they have had some time to widen.
+inline constexpr int narrowestLevel = 48;
+inline constexpr int levelsOnTrial = 192;
 
 /// Parts below this share of the graph stay with the thread that made them.
 inline constexpr double smallestTaskShare = 1.0 / 512;

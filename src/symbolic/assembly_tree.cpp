@@ -8,6 +8,7 @@
 #include "ordering/ordering.hpp"
 #include "symbolic/front_cost.hpp"
 #include "symbolic/fronts.hpp"
+#include "symbolic/tuning.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -17,7 +18,7 @@ constexpr int none = -1;
 /// Calls body(f) for each of `count` fronts, as tasks.
 template <class Body>
 void forEachFront(int count, const Body& body) {
-  forEachPiece(count, 16 + count / 256, [&](int begin, int end) {
+  forEachPiece(count, tuning::leastFrontsPerTask + count / tuning::mostFrontTasks, [&](int begin, int end) {
     for (int f = begin; f < end; ++f) body(f);
   });
 }
@@ -93,7 +94,7 @@ class Forest {
     for (int step = fronts_.list[f].firstStep; step != none; step = fronts_.nextStep[step]) visit(step);
   }
 
-  bool mergeIfCheaper(const Front& from, Front& into) {
+  bool mergeIfCheaper(const SymbolicFront& from, SymbolicFront& into) {
     const auto pays = [&](int updateRows) {
       return Fronts::zerosOfMerged(from, into, updateRows) <
              frontCost::overhead(from.pivots, from.updateRows) + frontCost::overhead(into.pivots, into.updateRows) -
@@ -143,16 +144,16 @@ class Forest {
 bool minimumDegreeMayWin(const Fronts& dissected) {
   const double longest = dissected.size.longestColumn;
   const double cubes = dissected.size.flops / (longest * longest * longest);
-  const bool thin = cubes > frontCost::mostMeshCubes;
-  return cubes < frontCost::fewestMeshCubes ||
-         (thin && static_cast<int>(dissected.weights.size()) <= frontCost::largestThinGraph);
+  const bool thin = cubes > tuning::mostMeshCubes;
+  return cubes < tuning::fewestMeshCubes ||
+         (thin && static_cast<int>(dissected.weights.size()) <= tuning::largestThinGraph);
 }
 
 bool minimumDegreeWins(const Fronts& greedy, const Fronts& dissected, bool onGpu) {
-  const int freeSteps = onGpu ? frontCost::freeStepsOnGpu : frontCost::freeStepsOnHost;
+  const int freeSteps = onGpu ? tuning::freeStepsOnGpu : tuning::freeStepsOnHost;
   const double saved = dissected.size.flops - greedy.size.flops;
-  return saved > frontCost::leastSaving * dissected.size.flops &&
-         greedy.height - dissected.height < freeSteps + saved / frontCost::flopsPerStep;
+  return saved > tuning::leastSaving * dissected.size.flops &&
+         greedy.height - dissected.height < freeSteps + saved / tuning::flopsPerStep;
 }
 
 }  // namespace
@@ -176,7 +177,7 @@ AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options) {
   tree.ordering = ordering.method;
   tree.factorEntries = fronts.size.entries;
   tree.factorFlops = fronts.size.flops;
-  Team().run(ordering.graph.vertices() > tuning::leafVertices, [&] {
+  Team().run(ordering.graph.vertices() > tuning::largestSerialTree, [&] {
     Forest forest(fronts);
     forest.mergeSiblings();
     forest.write(ordering, tree);

@@ -8,6 +8,7 @@
 #include "device/tasks.hpp"
 #include "symbolic/front_cost.hpp"
 #include "symbolic/row_set.hpp"
+#include "symbolic/tuning.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -52,8 +53,8 @@ struct Problem {
 };
 
 struct Outcome {
-  std::vector<Front> finished;
-  std::vector<Front> handedUp;  ///< those whose parent is a later step
+  std::vector<SymbolicFront> finished;
+  std::vector<SymbolicFront> handedUp;  ///< those whose parent is a later step
   FactorSize size;
 };
 
@@ -64,9 +65,9 @@ class Eliminator {
   explicit Eliminator(Problem& problem) : problem_(problem), set_(problem.graph.vertices()) {}
 
   /// Eliminates the ascending steps in [begin, end), for which the `children` wait.
-  Outcome eliminate(const int* begin, const int* end, std::vector<Front> children) {
+  Outcome eliminate(const int* begin, const int* end, std::vector<SymbolicFront> children) {
     lastStep_ = end[-1];
-    for (Front& child : children) {
+    for (SymbolicFront& child : children) {
       const int index = takeSlot();
       pool_[index].front = std::move(child);
       enqueue(index);
@@ -78,7 +79,7 @@ class Eliminator {
 
  private:
   struct Slot {
-    Front front;
+    SymbolicFront front;
     int nextWaiting = none;
   };
 
@@ -102,7 +103,7 @@ class Eliminator {
     size.longestColumn = std::max(size.longestColumn, updateRows + weight);
 
     open_ = takeSlot();
-    Front& front = pool_[open_].front;
+    SymbolicFront& front = pool_[open_].front;
     front = {step, step, weight, updateRows, frontCost::steps(weight), 0, std::move(front.rows)};
     problem_.fronts.nextStep[step] = none;
     if (previous != none) children_.push_back(previous);
@@ -176,11 +177,11 @@ class Eliminator {
   }
 
   /// Merges children into `front`, those that add the fewest zeros first, and leaves the others in children_.
-  void mergeChildren(Front& front) {
+  void mergeChildren(SymbolicFront& front) {
     int tallest = frontCost::criticalSteps;
     for (const int child : children_) tallest = std::max(tallest, pool_[child].front.height);
     const auto key = [&](int child) {
-      const Front& own = pool_[child].front;
+      const SymbolicFront& own = pool_[child].front;
       return std::pair(std::int64_t{own.pivots} * (front.pivots + front.updateRows - own.updateRows), own.lastStep);
     };
     if (children_.size() > 1)
@@ -189,7 +190,7 @@ class Eliminator {
     std::size_t kept = 0;
     int below = 0;
     for (const int index : children_) {
-      const Front& child = pool_[index].front;
+      const SymbolicFront& child = pool_[index].front;
       const bool savesStep =
           child.height == tallest && frontCost::steps(child.pivots + front.pivots) <
                                          frontCost::steps(child.pivots) + frontCost::steps(front.pivots);
@@ -242,9 +243,7 @@ Buffer<int> prepare(Problem& problem, Buffer<int>& steps) {
   Buffer<int> firstNeighbor(n);
   forEachPiece(n, problem.graph.verticesPerTask(), [&](int begin, int end) {
     for (int step = begin; step < end; ++step) {
-      int first = step;
-      for (const int u : problem.graph.adjacent(problem.order[step])) first = std::min(first, problem.position[u]);
-      firstNeighbor[step] = first;
+      firstNeighbor[step] = problem.graph.firstPosition(problem.order[step], problem.position);
     }
   });
   return firstNeighbor;
@@ -253,10 +252,10 @@ Buffer<int> prepare(Problem& problem, Buffer<int>& steps) {
 /// Eliminates the ranges side by side, adds what comes of them to `outcomes`, and takes them out of `steps`.
 /// `waiting` holds the fronts whose parents are among the steps, before and after.
 void eliminateRanges(Problem& problem, const std::vector<Range>& ranges, Buffer<int>& steps,
-                     std::vector<Front>& waiting, std::vector<Outcome>& outcomes) {
+                     std::vector<SymbolicFront>& waiting, std::vector<Outcome>& outcomes) {
   const auto count = static_cast<int>(ranges.size());
-  std::vector<std::vector<Front>> children(count + 1);
-  for (Front& front : waiting) {
+  std::vector<std::vector<SymbolicFront>> children(count + 1);
+  for (SymbolicFront& front : waiting) {
     const int parent = front.rows.front();
     const auto range =
         std::partition_point(ranges.begin(), ranges.end(), [&](Range r) { return steps[r.end - 1] < parent; });
@@ -265,7 +264,7 @@ void eliminateRanges(Problem& problem, const std::vector<Range>& ranges, Buffer<
   }
   const std::size_t first = outcomes.size();
   outcomes.resize(first + count);
-  forEachPiece(count, 1 + count / 512, [&](int begin, int end) {
+  forEachPiece(count, 1 + count / tuning::mostRangeTasks, [&](int begin, int end) {
     Eliminator eliminator(problem);
     for (int r = begin; r < end; ++r) {
       outcomes[first + r] =
@@ -276,7 +275,7 @@ void eliminateRanges(Problem& problem, const std::vector<Range>& ranges, Buffer<
   waiting = std::move(children[count]);
   auto kept = steps.begin() + (count == 0 ? steps.size() : ranges[0].begin);
   for (int r = 0; r < count; ++r) {
-    std::vector<Front> handedUp = std::move(outcomes[first + r].handedUp);
+    std::vector<SymbolicFront> handedUp = std::move(outcomes[first + r].handedUp);
     std::move(handedUp.begin(), handedUp.end(), std::back_inserter(waiting));
     kept = std::copy(steps.begin() + ranges[r].end, r + 1 < count ? steps.begin() + ranges[r + 1].begin : steps.end(),
                      kept);
@@ -286,12 +285,12 @@ void eliminateRanges(Problem& problem, const std::vector<Range>& ranges, Buffer<
 
 }  // namespace
 
-double Fronts::zerosOfMerged(const Front& from, const Front& into, int updateRows) {
+double Fronts::zerosOfMerged(const SymbolicFront& from, const SymbolicFront& into, int updateRows) {
   return from.zeros + into.zeros + static_cast<double>(from.pivots) * (into.pivots + updateRows - from.updateRows) +
          static_cast<double>(into.pivots) * (updateRows - into.updateRows);
 }
 
-void Fronts::merge(const Front& from, Front& into, int updateRows) {
+void Fronts::merge(const SymbolicFront& from, SymbolicFront& into, int updateRows) {
   const int below = std::max(from.height - frontCost::steps(from.pivots), into.height - frontCost::steps(into.pivots));
   nextStep[from.lastStep] = into.firstStep;
   into.firstStep = from.firstStep;
@@ -302,19 +301,17 @@ void Fronts::merge(const Front& from, Front& into, int updateRows) {
 }
 
 Fronts eliminate(const Graph& graph, const Buffer<int>& order) {
-  constexpr int shortestRange = 192;
   const int n = graph.vertices();
   Fronts fronts{{}, Buffer<int>(n), Buffer<int>(n)};
   Problem problem{graph, order, Buffer<int>(n), Buffer<int>(n), fronts};
 
   std::vector<Outcome> outcomes;
-  Team().run(n > 2 * shortestRange, [&] {
+  Team().run(n > 2 * tuning::shortestRange, [&] {
     Buffer<int> steps(n);
     const Buffer<int> firstNeighbor = prepare(problem, steps);
-    std::vector<Front> waiting;
-    // Many small subtrees first, then fewer and fewer of what remains of the tree above them.
-    for (const int parts : {80, 20, 5, 2, 1}) {
-      const int longest = std::max(shortestRange, ceilDiv(static_cast<int>(steps.size()), parts));
+    std::vector<SymbolicFront> waiting;
+    for (const int parts : tuning::partsByRound) {
+      const int longest = std::max(tuning::shortestRange, ceilDiv(static_cast<int>(steps.size()), parts));
       eliminateRanges(problem, independentRanges(steps, firstNeighbor, longest), steps, waiting, outcomes);
     }
   });
@@ -323,7 +320,7 @@ Fronts eliminate(const Graph& graph, const Buffer<int>& order) {
   for (const Outcome& outcome : outcomes) total += outcome.finished.size();
   fronts.list.reserve(total);
   for (Outcome& outcome : outcomes) {
-    for (Front& front : outcome.finished) {
+    for (SymbolicFront& front : outcome.finished) {
       fronts.height = std::max(fronts.height, front.height);
       fronts.list.push_back(std::move(front));
     }

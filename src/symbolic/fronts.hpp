@@ -7,7 +7,7 @@
 
 namespace Trigon::core {
 
-struct Front {
+struct SymbolicFront {
   int firstStep = 0;  ///< the ends of a list linked by Fronts::nextStep
   int lastStep = 0;
   int pivots = 0;      ///< counted in rows of the matrix, as is the next
@@ -25,16 +25,16 @@ struct FactorSize {
 };
 
 struct Fronts {
-  Buffer<Front> list;    ///< children come before their parents
-  Buffer<int> nextStep;  ///< the next step of the same front, or -1
-  Buffer<int> weights;   ///< of each step's vertex
+  Buffer<SymbolicFront> list;  ///< children come before their parents
+  Buffer<int> nextStep;        ///< the next step of the same front, or -1
+  Buffer<int> weights;         ///< of each step's vertex
   FactorSize size;
   int height = 0;
 
   /// Puts `from`'s steps before those of `into`. The caller sees to the rows.
-  void merge(const Front& from, Front& into, int updateRows);
+  void merge(const SymbolicFront& from, SymbolicFront& into, int updateRows);
   /// The zeros that merging would leave in the front.
-  static double zerosOfMerged(const Front& from, const Front& into, int updateRows);
+  static double zerosOfMerged(const SymbolicFront& from, const SymbolicFront& into, int updateRows);
 };
 
 /// Eliminates the vertices in `order`, and merges fronts into their parents where the cost model favors it.

@@ -48,6 +48,23 @@ TYPED_TEST(Pivots, GiveTheSameVerdictsInAnyUnits) {
   });
 }
 
+TYPED_TEST(Pivots, MayBeNearTheLargestNumber) {
+  using Scalar = typename TypeParam::Scalar;
+  using Real = RealOf<Scalar>;
+  constexpr int n = 40;
+  const Real scale = std::numeric_limits<Real>::max() / 5;
+  const Matrix<Scalar> a(n, tridiagonal(n));
+  const Matrix<Scalar> huge(n, rescaled(tridiagonal(n), 0, scale));
+  const auto b = randomVector<Scalar>(n);
+  auto x = b;
+  for (Scalar& value : x) value *= std::sqrt(scale);
+  auto solver = this->make("Trigon_Cholesky");
+  solver.factor(huge.view());
+  solver.solve({x.data(), n}, {x.data(), n});
+  for (Scalar& value : x) value *= std::sqrt(scale);
+  EXPECT_LE(backwardError(a, x.data(), b.data()), errorBound<Scalar>);
+}
+
 // A pivot that is judged against another row's diagonal would fail here. A path has too plain a tree to show that.
 TYPED_TEST(Pivots, AreJudgedAgainstTheirOwnRow) {
   using Scalar = typename TypeParam::Scalar;
