@@ -39,7 +39,7 @@ Steps coreSteps(const System<Scalar>& system, const std::string& name) {
   const auto a = csrView(system.a->getLocalMatrixDevice());
   const auto b = denseView(system.b->getLocalViewDevice(Tpetra::Access::ReadOnly));
   const auto x = denseView(system.x->getLocalViewDevice(Tpetra::Access::ReadWrite));
-  const core::Placement placement = placementOf(driver::Map::execution_space());
+  const core::Placement placement = placementOf(tpetra::Map::execution_space());
   Steps steps;
   if (isFactorization(name)) {
     const auto solver = std::make_shared<core::Factorization<Scalar>>(name, core::Options(), placement);
@@ -70,7 +70,7 @@ Steps managerSteps(const System<Scalar>& system, const std::string& name) {
 
 template <class Scalar>
 std::vector<Interface> interfacesOf(const System<Scalar>& system) {
-  using Objects = driver::TpetraObjects<Scalar>;
+  using Objects = tpetra::TpetraObjects<Scalar>;
   const std::string cholesky = "Trigon_Cholesky";
   const std::string ic0 = "Trigon_IC0";
   const std::string cg = "Trigon_CG";
@@ -138,7 +138,7 @@ void timeInterface(const System<Scalar>& system, const char* scalar, const Inter
   std::printf(R"({"matrix": "%s", "scalar": "%s", "node": "%s", "ranks": %d, "solver": "%s", "route": "%s", )"
               R"("setup_ms": %f, "refactor_ms": %s, "solve_ms": %f, "iterations": %d})"
               "\n",
-              system.name.c_str(), scalar, detail::isCuda<driver::Map::execution_space> ? "CUDA" : "host",
+              system.name.c_str(), scalar, detail::isCuda<tpetra::Map::execution_space> ? "CUDA" : "host",
               comm->getSize(), interface.solver.c_str(), interface.route.c_str(), setUp, refactor.c_str(), solve,
               iterations);
   std::fflush(stdout);

@@ -37,7 +37,7 @@ void timeCoarseSolver(const System<double>& system, const std::string& name, boo
 
   const auto levels = cycle->GetHierarchy();
   const auto coarse = levels->GetLevel(levels->GetNumLevels() - 1)
-                          ->Get<Teuchos::RCP<Xpetra::Matrix<double, int, driver::GlobalId>>>("A");
+                          ->Get<Teuchos::RCP<Xpetra::Matrix<double, int, tpetra::GlobalId>>>("A");
   if (!reported || system.a->getComm()->getRank() != 0) return;
   std::printf(
       R"({"matrix": "%s", "coarse_rows": %zu, "coarse_solver": "%s", "setup_ms": %.1f, "second_setup_ms": %.1f, )"

@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
-#include "driver/tpetra_objects.hpp"
 #include "gallery/gallery.hpp"
+#include "tpetra/objects.hpp"
 
 namespace Trigon::benchmark {
 
@@ -24,7 +24,7 @@ enum class Answer { exact, iterated, preconditioned };
 template <class Scalar>
 class System {
  public:
-  using Objects = driver::TpetraObjects<Scalar>;
+  using Objects = tpetra::TpetraObjects<Scalar>;
 
   explicit System(const std::string& name) : name(name) {
     const char* cache = std::getenv("TRIGON_MATRIX_CACHE");
@@ -33,10 +33,10 @@ class System {
     std::uniform_real_distribution<float> uniform(-1, 1);
     std::generate_n(std::back_inserter(wholeB_), whole_.rows, [&] { return uniform(random); });
 
-    const driver::MapPointer map = driver::uniformMap(whole_.rows, Tpetra::getDefaultComm());
+    const tpetra::MapPointer map = tpetra::uniformMap(whole_.rows, Tpetra::getDefaultComm());
     const auto first = map->getMinGlobalIndex();
     const auto end = map->getMaxGlobalIndex() + 1;
-    driver::LocalRows<Scalar> rows;
+    tpetra::LocalRows<Scalar> rows;
     for (auto row = first; row < end; ++row) rows.offsets.push_back(whole_.offsets[row + 1] - whole_.offsets[first]);
     rows.columns.assign(whole_.columns.begin() + whole_.offsets[first], whole_.columns.begin() + whole_.offsets[end]);
     rows.values.assign(whole_.values.begin() + whole_.offsets[first], whole_.values.begin() + whole_.offsets[end]);

@@ -57,13 +57,13 @@ Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, co
       gathered_.emplace(layout, local_, root_);
       for (int rank = 0; rank <= comm().size(); ++rank) shares[rank] = rank <= root_ ? 0 : allRows;
     } else {
-      split_.emplace(layout_, local_, severalOwners_ && isSetTo(options, "One triangle", true));
+      split_.emplace(layout_, local_, severalOwners_ && core::isSetTo(options, "One triangle", true));
     }
   }
   workingRows_ = static_cast<int>(shares[comm().rank() + 1] - shares[comm().rank()]);
   if (gather || comm().any(!(layout.domain == layout.own() && layout.range == layout.own()))) {
     domain_.emplace(comm(), shares, layout.domain);
-    range_.emplace(comm(), shares, layout.range);
+    if (comm().any(!(layout.range == layout.domain))) range_.emplace(comm(), shares, layout.range);
   }
 }
 
@@ -129,8 +129,8 @@ void Distribution<Scalar>::withVectors(const FetchOperands<Scalar>& fetch, Acces
   }
   const Operands<Scalar> own =
       moved ? Operands<Scalar>{{b_.data(), workingRows_, columns}, {x_.data(), workingRows_, columns}} : given;
-  std::optional<Exchange<Scalar>>& bPlan = access.transposed ? domain_ : range_;
-  std::optional<Exchange<Scalar>>& xPlan = access.transposed ? range_ : domain_;
+  std::optional<Exchange<Scalar>>& bPlan = range_ && !access.transposed ? range_ : domain_;
+  std::optional<Exchange<Scalar>>& xPlan = range_ && access.transposed ? range_ : domain_;
   for (std::int64_t j = 0; moved && j < columns; ++j) {
     bPlan->push(given.b.data + j * given.b.stride, b_.data() + j * workingRows_);
     if (access.readsX) xPlan->push(given.x.data + j * given.x.stride, x_.data() + j * workingRows_);

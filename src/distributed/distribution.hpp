@@ -30,11 +30,6 @@ struct Summary {
   std::string description;
 };
 
-inline bool isSetTo(const core::Options& options, const char* key, const core::OptionValue& value) {
-  const auto found = options.find(key);
-  return found != options.end() && found->second == value;
-}
-
 enum class Scope {
   wholeMatrix,  ///< one rank works on all of it
   ownBlock      ///< each rank works on its own rows
@@ -95,7 +90,8 @@ class Distribution {
   Scalar* buffer_ = nullptr;
   std::vector<Scalar> ownBuffer_;
 
-  std::optional<Exchange<Scalar>> domain_, range_;
+  std::optional<Exchange<Scalar>> domain_;  ///< if the vectors have to move
+  std::optional<Exchange<Scalar>> range_;   ///< if it differs from that
   std::vector<Scalar> b_, x_;
 };
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "Trigon/Solvers.hpp"
-#include "driver/tpetra_objects.hpp"
+#include "tpetra/objects.hpp"
 
 #ifdef HAVE_IFPACK2_EXPLICIT_INSTANTIATION
 #include "Trigon/Amesos2.hpp"

@@ -22,10 +22,10 @@ constexpr double largestDirectError = 1e-8;
 distributed::Route dealing(const Communicator& comm, std::int64_t count) { return comm.routeTo(0, count).reversed(); }
 
 template <class Scalar>
-LocalRows<Scalar> dealRows(const Communicator& comm, const io::Matrix<Scalar>& a, int rows) {
+tpetra::LocalRows<Scalar> dealRows(const Communicator& comm, const io::Matrix<Scalar>& a, int rows) {
   std::vector<int> lengths(a.rows);
   for (int row = 0; row < a.rows; ++row) lengths[row] = a.offsets[row + 1] - a.offsets[row];
-  LocalRows<Scalar> local;
+  tpetra::LocalRows<Scalar> local;
   for (const int length : comm.send(dealing(comm, rows), lengths.data())) {
     local.offsets.push_back(local.offsets.back() + length);
   }
@@ -49,7 +49,7 @@ io::Vectors<Scalar> sendColumns(const Communicator& comm, const distributed::Rou
 
 template <class Scalar>
 void run(const Communicator& comm, const Request& request, const Settings& settings, Input input, Report& report) {
-  using Objects = TpetraObjects<Scalar>;
+  using Objects = tpetra::TpetraObjects<Scalar>;
   Problem<Scalar> problem;
   comm.together([&] {
     if (comm.rank() == 0) problem = Problem<Scalar>(std::move(input));
@@ -61,7 +61,7 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
   comm.broadcast(0, report.rows);
   comm.broadcast(0, report.rightHandSides);
 
-  const MapPointer map = uniformMap(report.rows, Tpetra::getDefaultComm());
+  const tpetra::MapPointer map = tpetra::uniformMap(report.rows, Tpetra::getDefaultComm());
   const distributed::Route rows = dealing(comm, adapters::localSize(*map));
   System<Scalar> system;
   report.time("distribute", [&] {
@@ -92,15 +92,16 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
 }
 
 ExitStatus serve(const Communicator& comm, const Request& request) {
-  Settings settings(request, comm);
+  Settings settings(request, comm, isMethod);
   // The reader mirrors the triangle, since the check of the answer needs both.
-  const bool impliedTriangle = settings.takeFlag("One triangle");
+  const bool impliedTriangle = settings.takeFlag("One triangle", methodsInUse(request, settings));
   Report report{request.gallery.empty() ? request.matrix : request.gallery};
   report.ranks = comm.size();
   Input input;
   comm.together([&] {
     if (comm.rank() == 0) report.time("read", [&] { input = readInput(request, impliedTriangle); });
   });
+  for (const std::string& warning : input.warnings) printError("warning: " + warning, false);
   try {
     if (!comm.any(input.isComplex())) {
       run<double>(comm, request, settings, std::move(input), report);
@@ -137,10 +138,10 @@ bool allRanksArrive(MPI_Comm comm) {
 ExitStatus start(int argc, char** argv) {
   const Communicator comm(MPI_COMM_WORLD);
   Request request;
-  if (const auto status = parseCommandLine(argc, argv, comm.rank() == 0, request)) return *status;
   MPI_Comm failures = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &failures);
   try {
+    if (!parseCommandLine(argc, argv, comm.rank() == 0, request)) return solved;
     registerSolvers();
     return serve(comm, request);
   } catch (const std::exception& error) {

@@ -4,6 +4,7 @@
 #include <BelosSolverFactory_Tpetra.hpp>
 #include <BelosTpetraAdapter.hpp>
 #include <Teuchos_ParameterListAcceptor.hpp>
+#include <deque>
 #include <iostream>
 
 #include "Trigon/Views.hpp"
@@ -21,9 +22,21 @@ using Vectors = Tpetra::MultiVector<Scalar>;
 template <class Scalar>
 using LinearProblem = Belos::LinearProblem<Scalar, Vectors<Scalar>, Tpetra::Operator<Scalar>>;
 
-template <class Scalar>
-bool isSolver(const std::string& name) {
-  return adapters::isCg(name) || isFactorization(name) || Factories<Scalar>::hasSolver(name);
+/// Where the stock preconditioners that have an inner solver look for its name and its parameters. The first
+/// can hold the second.
+struct Nesting {
+  const char* preconditioner;
+  const char* nameKey;
+  const char* sublist;
+};
+constexpr std::array<Nesting, 2> nestings{{{"SCHWARZ", "subdomain solver name", "subdomain solver parameters"},
+                                           {"AMESOS2", "Amesos2 solver name", "Amesos2"}}};
+
+const Nesting* findNesting(const std::string& preconditioner) {
+  for (const Nesting& nesting : nestings) {
+    if (equalIgnoringCase(nesting.preconditioner, preconditioner)) return &nesting;
+  }
+  return nullptr;
 }
 
 std::string namesOf(core::SolverInfo::Kind kind) {
@@ -67,8 +80,8 @@ void solveDirectly(const System<Scalar>& system, const Request& request, const S
   report.direct = true;
   Recipient recipient{solver->name(), solver->getValidParameters()->sublist(solver->name())};
   // The report's backward error is that of A x = b.
-  recipient.valid.remove("Transpose", false);
-  settings.deliver({&recipient}, isSolver<Scalar>);
+  for (const char* key : {"Transpose", "Trans"}) recipient.valid.remove(key, false);
+  settings.deliver({&recipient});
   const auto list = Teuchos::parameterList("Amesos2");
   list->sublist(solver->name()).setParameters(recipient.values);
   solver->setParameters(list);
@@ -85,10 +98,9 @@ void solveWithTrigonCg(const System<Scalar>& system, const Request& request, con
   Belos::SolverFactory<Scalar, Vectors<Scalar>, Tpetra::Operator<Scalar>> factory;
   const auto solver = factory.create(request.solver, Teuchos::null);
   Recipient recipient{adapters::cgName, *solver->getValidParameters()};
-  if (!request.preconditioner.empty()) recipient.values.set("Preconditioner", request.preconditioner);
-  solver->setParameters(Teuchos::parameterList(recipient.values));
-  Recipient preconditioner{solver->getCurrentParameters()->template get<std::string>("Preconditioner")};
-  settings.deliver({&recipient, &preconditioner}, isSolver<Scalar>);
+  Recipient preconditioner{methodsInUse(request, settings).at(1)};
+  settings.deliver({&recipient, &preconditioner});
+  recipient.values.set("Preconditioner", preconditioner.name);
   solver->setParameters(Teuchos::parameterList(recipient.values));
 
   auto& reporter = dynamic_cast<IterationReporter&>(*solver);
@@ -119,19 +131,11 @@ ParameterList validParametersOf(const Teuchos::Describable& preconditioner) {
   return valid;
 }
 
-/// Where the stock preconditioners that have an inner solver look for its name and its parameters.
-struct Nesting {
-  const char* preconditioner;
-  const char* nameKey;
-  const char* sublist;
-};
-constexpr std::array<Nesting, 2> nestings{{{"SCHWARZ", "subdomain solver name", "subdomain solver parameters"},
-                                           {"AMESOS2", "Amesos2 solver name", "Amesos2"}}};
-
 /// Delivers the settings to Belos and to the preconditioner that it makes.
 template <class Scalar>
-auto makePreconditioner(const System<Scalar>& system, const std::string& name, const Settings& settings,
+auto makePreconditioner(const System<Scalar>& system, const Settings::Names& methods, const Settings& settings,
                         Recipient& belos) {
+  const std::string& name = methods.at(1);
   if (!Factories<Scalar>::hasPreconditioner(name)) {
     throw InvalidArgument("There is no preconditioner \"" + name + "\". The preconditioners are " +
                           namesOf(core::SolverInfo::Kind::preconditioner) + "none, " + Factories<Scalar>::stockNote +
@@ -139,27 +143,27 @@ auto makePreconditioner(const System<Scalar>& system, const std::string& name, c
   }
   auto preconditioner = Factories<Scalar>::preconditioner(name, system.a);
   const core::SolverInfo* ours = adapters::findFactorization(name);
-  Recipient outer{ours != nullptr ? ours->name : name, validParametersOf(*preconditioner)};
-  const auto nesting = std::find_if(nestings.begin(), nestings.end(), [&](const Nesting& other) {
-    return equalIgnoringCase(other.preconditioner, name);
-  });
-  if (nesting == nestings.end()) {
-    settings.deliver({&belos, &outer}, isSolver<Scalar>);
-  } else {
-    Recipient inner{settings.textOf(nesting->nameKey), outer.valid};
-    if (inner.name.empty()) inner.name = "its inner solver";
+  std::deque<Recipient> chain{{ours != nullptr ? ours->name : name, validParametersOf(*preconditioner)}};
+  std::vector<Recipient*> recipients{&belos, &chain.front()};
+  for (std::size_t k = 2; k < methods.size(); ++k) {
+    Recipient& outer = chain.back();
+    Recipient inner{methods[k].empty() ? "its inner solver" : methods[k]};
     if (isFactorization(inner.name)) {
       inner.valid = validParametersOf(*createPreconditioner(inner.name, system.a));
-    } else if (nesting != nestings.begin()) {
-      inner.valid = ParameterList();
+    } else if (findNesting(outer.name) == &nestings.front()) {
+      inner.valid = outer.valid;
     }
-    outer.valid.set(nesting->nameKey, "");
-    // The stock default, ZERO, is not symmetric once there is an overlap.
-    outer.values.set("schwarz: combine mode", "ADD");
-    settings.deliver({&belos, &outer, &inner}, isSolver<Scalar>);
-    outer.values.sublist(nesting->sublist).setParameters(inner.values);
+    outer.valid.set(findNesting(outer.name)->nameKey, "");
+    recipients.push_back(&chain.emplace_back(std::move(inner)));
   }
-  preconditioner->setParameters(outer.values);
+  // The stock default, ZERO, is not symmetric once there is an overlap.
+  if (findNesting(name) == &nestings.front()) chain.front().values.set("schwarz: combine mode", "ADD");
+  settings.deliver(recipients);
+  for (; chain.size() > 1; chain.pop_back()) {
+    Recipient& outer = chain[chain.size() - 2];
+    outer.values.sublist(findNesting(outer.name)->sublist).setParameters(chain.back().values);
+  }
+  preconditioner->setParameters(chain.front().values);
   return preconditioner;
 }
 
@@ -171,9 +175,9 @@ void solveWithBelosCg(const System<Scalar>& system, const Request& request, cons
   belos.values.set("Convergence Tolerance", defaults.tolerance).set("Maximum Iterations", defaults.maxIterations);
   const auto problem = Teuchos::rcp(new LinearProblem<Scalar>(system.a, system.x, system.b));
   if (request.preconditioner.empty() || equalIgnoringCase(request.preconditioner, "none")) {
-    settings.deliver({&belos}, isSolver<Scalar>);
+    settings.deliver({&belos});
   } else {
-    const auto preconditioner = makePreconditioner(system, request.preconditioner, settings, belos);
+    const auto preconditioner = makePreconditioner(system, methodsInUse(request, settings), settings, belos);
     timePhase(report, "analyze", [&] { preconditioner->initialize(); });
     timePhase(report, "factor", [&] { preconditioner->compute(); });
     problem->setLeftPrec(preconditioner);
@@ -197,9 +201,30 @@ void solveWithBelosCg(const System<Scalar>& system, const Request& request, cons
 
 }  // namespace
 
+bool isMethod(const std::string& name) {
+  // A sublist named Amesos2 is that package's, and not just its preconditioner's.
+  if (equalIgnoringCase(name, "Amesos2")) return false;
+  return equalIgnoringCase(name, "CG") || equalIgnoringCase(name, "Jacobi") || adapters::isCg(name) ||
+         isFactorization(name) || Factories<double>::hasSolver(name) || Factories<double>::hasPreconditioner(name);
+}
+
+Settings::Names methodsInUse(const Request& request, const Settings& settings) {
+  Settings::Names names{request.solver};
+  std::string preconditioner = request.preconditioner;
+  if (adapters::isCg(request.solver)) {
+    if (preconditioner.empty()) preconditioner = settings.textOf("Preconditioner", names);
+    if (preconditioner.empty()) preconditioner = core::defaultCgPreconditioner;
+  }
+  if (!preconditioner.empty()) names.push_back(preconditioner);
+  for (const Nesting& nesting : nestings) {
+    if (findNesting(names.back()) == &nesting) names.push_back(settings.textOf(nesting.nameKey, names));
+  }
+  return names;
+}
+
 template <class Scalar>
 void solveSystem(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
-  report.device = Trigon::detail::isCuda<Map::execution_space> ? "cuda" : "host";
+  report.device = Trigon::detail::isCuda<tpetra::Map::execution_space> ? "cuda" : "host";
   if (equalIgnoringCase(request.solver, "CG")) {
     solveWithBelosCg(system, request, settings, report);
   } else if (adapters::isCg(request.solver)) {

@@ -4,7 +4,7 @@
 #include "driver/report.hpp"
 #include "driver/request.hpp"
 #include "driver/settings.hpp"
-#include "driver/tpetra_objects.hpp"
+#include "tpetra/objects.hpp"
 
 namespace Trigon::driver {
 
@@ -14,6 +14,12 @@ struct System {
   Teuchos::RCP<const Tpetra::MultiVector<Scalar>> b;
   Teuchos::RCP<Tpetra::MultiVector<Scalar>> x;
 };
+
+/// Whether this is the name of a solver or a preconditioner.
+bool isMethod(const std::string& name);
+
+/// The solver, then its preconditioner and that one's inner solvers, as far as there are any.
+Settings::Names methodsInUse(const Request& request, const Settings& settings);
 
 /// Collective. Fills in what the report says about the methods.
 template <class Scalar>

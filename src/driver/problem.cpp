@@ -6,25 +6,21 @@
 #include <limits>
 #include <numeric>
 
-#include "driver/report.hpp"
 #include "gallery/gallery.hpp"
 #include "io/matrix_market.hpp"
 
 namespace Trigon::driver {
 
 Input readInput(const Request& request, bool impliedTriangle) {
+  for (const std::string& path : {request.matrix, request.rhs, request.parameters}) {
+    if (io::isSameFile(request.output, path)) throw InvalidArgument("--output would replace the input " + path + ".");
+  }
   if (!request.output.empty() && !std::filesystem::is_other(request.output)) const io::FileWriter trial(request.output);
   Input input;
   if (request.gallery.empty()) {
     io::MatrixFile file = io::readMatrix(request.matrix, impliedTriangle);
-    for (const std::string& warning : file.warnings) printError("warning: " + warning, false);
     input.matrix = std::move(file.matrix);
-    // The solver might take some such matrices for ones with boundary rows.
-    if (file.oneTriangle) {
-      throw InvalidArgument(request.matrix +
-                            ": The matrix is not symmetric. One triangle is empty; if it is implied, "
-                            "write symmetric or hermitian in the header, or add --set=\"One triangle=true\".");
-    }
+    input.warnings = std::move(file.warnings);
   } else {
     input.matrix = gallery::make(request.gallery);
   }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "driver/request.hpp"
 #include "io/matrix.hpp"
@@ -11,6 +13,7 @@ namespace Trigon::driver {
 struct Input {
   io::AnyMatrix matrix;
   std::optional<io::AnyVectors> rhs;
+  std::vector<std::string> warnings;
 
   bool isComplex() const { return matrix.index() == 1 || (rhs && rhs->index() == 1); }
 };

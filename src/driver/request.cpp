@@ -2,9 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "Trigon/core/errors.hpp"
+
 namespace Trigon::driver {
 
-std::optional<ExitStatus> parseCommandLine(int argc, char** argv, bool speaker, Request& request) {
+bool parseCommandLine(int argc, char** argv, bool speaker, Request& request) {
   CLI::App app("Solves a sparse Hermitian positive definite system through Trilinos.", "trigon-solve");
   app.footer("Exit status: 0 solved, 2 bad input or refused matrix, 3 not converged.");
   app.set_version_flag("--version", TRIGON_VERSION);
@@ -28,10 +30,13 @@ std::optional<ExitStatus> parseCommandLine(int argc, char** argv, bool speaker, 
   try {
     app.parse(argc, argv);
     if (request.matrix.empty() && request.gallery.empty()) throw CLI::RequiredError("MATRIX or --gallery");
-    return std::nullopt;
+    return true;
+  } catch (const CLI::Success& answer) {
+    if (speaker) app.exit(answer);
+    return false;
   } catch (const CLI::ParseError& error) {
-    if (speaker) app.exit(error);
-    return error.get_exit_code() == 0 ? solved : refused;
+    request.json = app.count("--json") > 0;
+    throw InvalidArgument(std::string(error.what()) + ". See --help.");
   }
 }
 

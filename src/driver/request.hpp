@@ -1,7 +1,6 @@
 // The command line of trigon-solve.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +20,8 @@ struct Request {
   bool json = false;
 };
 
-/// Fills in the request, or gives the status to exit with, after help or a complaint that only a speaker prints.
-std::optional<ExitStatus> parseCommandLine(int argc, char** argv, bool speaker, Request& request);
+/// Fills in the request. False if it asked only for the help or the version, which a speaker prints.
+/// Throws InvalidArgument, with `json` set as the command line has it.
+bool parseCommandLine(int argc, char** argv, bool speaker, Request& request);
 
 }  // namespace Trigon::driver

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <regex>
 #include <sstream>
 
 #include "Trigon/core/errors.hpp"
@@ -20,39 +21,63 @@ using core::equalIgnoringCase;
 using Teuchos::getValue;
 using Teuchos::ParameterEntry;
 
-constexpr std::size_t largestParameterFile = std::size_t{256} << 20;
+/// Room for a Permutation of millions of rows, and an end for a small compressed file that unpacks to terabytes.
+constexpr std::size_t largestFileMebibytes = 256;
 
 std::string readText(const std::string& path) {
   io::LineReader file(path);
   std::string text;
   while (const auto line = file.next()) {
     text.append(*line) += '\n';
-    if (text.size() > largestParameterFile) file.failInFile("a parameter file may have 256 MiB at most");
+    if (text.size() > largestFileMebibytes << 20) {
+      file.failInFile("a parameter file may have " + std::to_string(largestFileMebibytes) + " MiB at most");
+    }
   }
   return text;
 }
 
 /// Teuchos wants all of a YAML document under one key, and only ASCII, even in comments.
-std::string underOneKey(const std::string& yaml) {
-  std::istringstream lines(yaml);
-  std::string nested = "Parameters:\n";
-  for (std::string line; std::getline(lines, line);) {
-    const auto comment = std::find(line.begin(), line.end(), '#');
-    std::replace_if(
-        comment, line.end(), [](unsigned char c) { return c > '~'; }, '?');
-    const bool marker = line.rfind('%', 0) == 0 || line.rfind("---", 0) == 0 || line.rfind("...", 0) == 0;
-    if (!marker && line.find_first_not_of(" \t\r") != std::string::npos) nested.append("  ").append(line) += '\n';
+class YamlForTeuchos {
+ public:
+  explicit YamlForTeuchos(const std::string& yaml) {
+    std::istringstream lines(yaml);
+    int number = 0;
+    for (std::string line; std::getline(lines, line);) {
+      ++number;
+      const auto comment = std::find(line.begin(), line.end(), '#');
+      std::replace_if(
+          comment, line.end(), [](unsigned char c) { return c > '~'; }, '?');
+      const bool marker = line.rfind('%', 0) == 0 || line.rfind("---", 0) == 0 || line.rfind("...", 0) == 0;
+      if (marker || line.find_first_not_of(" \t\r") == std::string::npos) continue;
+      text_.append("  ").append(line) += '\n';
+      sourceLines_.push_back(number);
+    }
   }
-  return nested;
-}
+
+  const std::string& text() const { return text_; }
+
+  /// Teuchos's message, with the line counted as in the user's file.
+  std::string relocated(const std::string& message) const {
+    std::smatch place;
+    if (!std::regex_search(message, place, std::regex(R"(line (\d+) column \d+ of \w+)"))) return message;
+    const auto line = std::clamp<std::size_t>(std::stoul(place[1]), 1, sourceLines_.size());
+    return place.prefix().str() + "line " + std::to_string(sourceLines_[line - 1]) + place.suffix().str();
+  }
+
+ private:
+  std::string text_ = "Parameters:\n";
+  std::vector<int> sourceLines_{1};
+};
 
 Teuchos::ParameterList parseList(const std::string& text, const std::string& path) {
   const bool xml =
       std::filesystem::path(path).extension() == ".xml" || text.find_first_not_of(" \t\r\n") == text.find('<');
+  const YamlForTeuchos yaml(xml ? "" : text);
   try {
-    return xml ? *Teuchos::getParametersFromXmlString(text) : *Teuchos::getParametersFromYamlString(underOneKey(text));
+    return xml ? *Teuchos::getParametersFromXmlString(text) : *Teuchos::getParametersFromYamlString(yaml.text());
   } catch (const std::exception& error) {
-    throw InvalidArgument(path + ": not a parameter list in " + (xml ? "XML: " : "YAML: ") + messageOf(error));
+    throw InvalidArgument(path + ": not a parameter list in " +
+                          (xml ? "XML: " + messageOf(error) : "YAML: " + yaml.relocated(messageOf(error))));
   }
 }
 
@@ -110,14 +135,15 @@ std::string keysOf(const std::vector<Recipient*>& recipients) {
 
 }  // namespace
 
-Settings::Settings(const Request& request, const distributed::Communicator& comm) {
+Settings::Settings(const Request& request, const distributed::Communicator& comm, bool (*isMethod)(const std::string&))
+    : isMethod_(isMethod) {
   if (!request.parameters.empty()) {
     std::string text;
     comm.together([&] {
       if (comm.rank() == 0) text = readText(request.parameters);
     });
     comm.broadcast(0, text);
-    flatten(parseList(text, request.parameters), "", request.parameters);
+    flatten(parseList(text, request.parameters), {}, request.parameters);
   }
   for (const std::string& setting : request.settings) {
     const std::size_t equals = setting.find('=');
@@ -126,56 +152,68 @@ Settings::Settings(const Request& request, const distributed::Communicator& comm
   }
 }
 
-void Settings::flatten(const Teuchos::ParameterList& list, const std::string& sublist, const std::string& file) {
+void Settings::flatten(const Teuchos::ParameterList& list, const Names& methods, const std::string& file) {
   for (const auto& item : list) {
     if (item.second.isList()) {
-      flatten(list.sublist(item.first), item.first, file);
+      Names within = methods;
+      if (isMethod_(item.first)) within.push_back(item.first);
+      flatten(list.sublist(item.first), within, file);
     } else {
-      settings_.push_back({item.first, item.second, sublist, file});
+      settings_.push_back({item.first, item.second, methods, file});
     }
   }
 }
 
-bool Settings::takeFlag(const std::string& key) {
-  const auto others = [&](const Setting& setting) { return setting.key != key; };
-  const auto first = std::stable_partition(settings_.begin(), settings_.end(), others);
-  Settings taken = *this;
-  taken.settings_.assign(first, settings_.end());
-  settings_.erase(first, settings_.end());
-  Recipient driver{"trigon-solve", Teuchos::ParameterList().set(key, false)};
-  taken.deliver({&driver}, [](const std::string& /*sublist*/) { return false; });
-  return driver.values.get(key, false);
+bool Settings::Setting::counts(const Names& inUse) const {
+  return std::all_of(methods.begin(), methods.end(), [&](const std::string& method) {
+    return std::any_of(inUse.begin(), inUse.end(), [&](const std::string& name) {
+      return adapters::isNameOf(method, name) || adapters::isNameOf(name, method);
+    });
+  });
 }
 
-std::string Settings::textOf(const std::string& key) const {
-  std::string text;
-  for (const Setting& setting : settings_) {
-    if (setting.key == key && setting.value.isType<std::string>()) text = getValue<std::string>(setting.value);
+bool Settings::Setting::giveTo(Recipient& recipient) const {
+  const ParameterEntry* valid = recipient.valid.getEntryPtr(key);
+  if (valid == nullptr || valid->isList()) return false;
+  const auto typed = file.empty() ? fromText(getValue<std::string>(value), *valid) : fromFile(value, *valid);
+  if (!typed) {
+    throw InvalidArgument(subject() + " of " + recipient.name + " takes the type " + valid->getAny().typeName() +
+                          ", not the " + value.getAny().typeName() + " \"" + Teuchos::toString(value.getAny()) +
+                          "\". " + valid->docString());
   }
-  return text;
+  recipient.values.setEntry(key, *typed);
+  return true;
 }
 
-void Settings::deliver(const std::vector<Recipient*>& recipients,
-                       const std::function<bool(const std::string&)>& isSolver) const {
+template <class Value>
+Value Settings::lastOf(const std::string& key, const Value& otherwise, const Names& inUse) const {
+  Recipient driver{"trigon-solve", Teuchos::ParameterList().set(key, otherwise)};
   for (const Setting& setting : settings_) {
-    const auto named = [&](const Recipient* recipient) { return adapters::isNameOf(setting.sublist, recipient->name); };
-    if (isSolver(setting.sublist) && std::none_of(recipients.begin(), recipients.end(), named)) continue;
-    const std::string subject = (setting.file.empty() ? "--set" : setting.file) + ": \"" + setting.key + "\"";
+    if (setting.counts(inUse)) setting.giveTo(driver);
+  }
+  return driver.values.get(key, otherwise);
+}
+
+bool Settings::takeFlag(const std::string& key, const Names& inUse) {
+  const bool flag = lastOf(key, false, inUse);
+  const auto taken = [&](const Setting& setting) { return setting.key == key; };
+  settings_.erase(std::remove_if(settings_.begin(), settings_.end(), taken), settings_.end());
+  return flag;
+}
+
+std::string Settings::textOf(const std::string& key, const Names& inUse) const {
+  return lastOf(key, std::string(), inUse);
+}
+
+void Settings::deliver(const std::vector<Recipient*>& recipients) const {
+  Names inUse;
+  inUse.reserve(recipients.size());
+  for (const Recipient* recipient : recipients) inUse.push_back(recipient->name);
+  for (const Setting& setting : settings_) {
+    if (!setting.counts(inUse)) continue;
     bool taken = false;
-    for (Recipient* recipient : recipients) {
-      const ParameterEntry* valid = recipient->valid.getEntryPtr(setting.key);
-      if (valid == nullptr || valid->isList()) continue;
-      const auto value = setting.file.empty() ? fromText(getValue<std::string>(setting.value), *valid)
-                                              : fromFile(setting.value, *valid);
-      if (!value) {
-        throw InvalidArgument(subject + " of " + recipient->name + " takes the type " + valid->getAny().typeName() +
-                              ", not the " + setting.value.getAny().typeName() + " \"" +
-                              Teuchos::toString(setting.value.getAny()) + "\". " + valid->docString());
-      }
-      recipient->values.setEntry(setting.key, *value);
-      taken = true;
-    }
-    if (!taken) throw InvalidArgument(subject + " is not a parameter." + keysOf(recipients));
+    for (Recipient* recipient : recipients) taken |= setting.giveTo(*recipient);
+    if (!taken) throw InvalidArgument(setting.subject() + " is not a parameter." + keysOf(recipients));
   }
 }
 

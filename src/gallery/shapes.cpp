@@ -88,24 +88,37 @@ Edges blocks(int rows) {
   return edges;
 }
 
+struct Shape {
+  const char* name;
+  Edges (*generate)(int rows);
+};
+
+constexpr std::array<Shape, 9> shapes{{
+    {"path", [](int rows) { return grid(1, 1, rows); }},
+    {"star", [](int rows) { return withDenseRows({}, rows, 1); }},
+    {"arrow",
+     [](int rows) { return withDenseRows(grid(1 + static_cast<int>(std::sqrt(rows)), rows, rows - 10), rows, 10); }},
+    {"diagonal", [](int /*rows*/) { return Edges(); }},
+    {"components", components},
+    {"powerlaw", powerLaw},
+    {"beam", [](int rows) { return grid(6, 6, rows); }},
+    {"sponge", sponge},
+    {"blocks", blocks},
+}};
+
 Edges edgesOf(const std::string& name, int rows) {
-  if (name == "path") return grid(1, 1, rows);
-  if (name == "star") return withDenseRows({}, rows, 1);
-  if (name == "arrow") return withDenseRows(grid(1 + static_cast<int>(std::sqrt(rows)), rows, rows - 10), rows, 10);
-  if (name == "diagonal") return {};
-  if (name == "components") return components(rows);
-  if (name == "powerlaw") return powerLaw(rows);
-  if (name == "beam") return grid(6, 6, rows);
-  if (name == "sponge") return sponge(rows);
-  if (name == "blocks") return blocks(rows);
+  for (const Shape& shape : shapes) {
+    if (name == shape.name) return shape.generate(rows);
+  }
   throw InvalidArgument("there is no shape named \"" + name + "\"");
 }
 
 }  // namespace
 
-const std::vector<std::string>& shapeNames() {
-  static const std::vector<std::string> names{"path",     "star", "arrow",  "diagonal", "components",
-                                              "powerlaw", "beam", "sponge", "blocks"};
+std::vector<std::string> shapeNames() {
+  std::vector<std::string> names;
+  names.reserve(shapes.size());
+  for (const Shape& shape : shapes) names.emplace_back(shape.name);
   return names;
 }
 

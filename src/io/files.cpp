@@ -26,7 +26,20 @@ std::string reason(archive* failed) {
   return text != nullptr ? text : "the compressed data is damaged or cut short";
 }
 
+/// The descriptor of standard output or standard error, if that goes to the file.
+std::optional<int> standardStreamTo(const fs::path& path) {
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (isSameFile(path, "/dev/fd/" + std::to_string(descriptor))) return descriptor;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+bool isSameFile(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return fs::equivalent(a, b, absent);
+}
 
 LineReader::LineReader(std::string path)
     : path_(std::move(path)), archive_(archive_read_new(), archive_read_free), buffer_(blockBytes) {
@@ -36,12 +49,18 @@ LineReader::LineReader(std::string path)
   archive_read_support_format_raw(in);
   archive_read_support_format_empty(in);
   archive_read_support_format_tar(in);
+  archive_read_support_format_zip(in);
   if (archive_read_open_filename(in, path_.c_str(), blockBytes) != ARCHIVE_OK) failInFile("cannot read: " + reason(in));
   archive_entry* entry = nullptr;
   const int status = archive_read_next_header(in, &entry);
   if (status == ARCHIVE_EOF) failInFile("the file is empty");
   if (status != ARCHIVE_OK) failInFile("cannot read: " + reason(in));
-  if (archive_format(in) != ARCHIVE_FORMAT_RAW) failInFile("this is a tar archive; unpack it and name the .mtx file");
+  if (archive_format(in) != ARCHIVE_FORMAT_RAW)
+    failInFile("this is a zip or tar archive; unpack it and name the file in it");
+  refill();
+  const auto startsWith = [this](std::string_view mark) { return unread_.substr(0, mark.size()) == mark; };
+  if (startsWith("\xFF\xFE") || startsWith("\xFE\xFF")) failInFile("the text is in UTF-16; save it as ASCII or UTF-8");
+  if (const std::string_view mark = "\xEF\xBB\xBF"; startsWith(mark)) unread_.remove_prefix(mark.size());
 }
 
 std::optional<std::string_view> LineReader::next() {
@@ -90,14 +109,17 @@ FileWriter::FileWriter(const std::string& path) : path_(path), archive_(archive_
   if (const auto filter = filters.find(path_.extension()); filter != filters.end()) {
     check(archive_write_add_filter(out, filter->second) == ARCHIVE_OK);
   }
-  // Pipes and devices are written in place, and a link keeps pointing at its file.
-  if (!fs::exists(path_) || fs::is_regular_file(path_)) {
+  // Pipes, devices and redirected streams are written in place, and a link keeps pointing at its file.
+  const std::optional<int> stream = standardStreamTo(path_);
+  if (!stream && (!fs::exists(path_) || fs::is_regular_file(path_))) {
     path_ = fs::weakly_canonical(path_);
     draft_.path = path_.string() + "." + std::to_string(getpid()) + ".part";
   }
   archive_write_set_format_raw(out);
   archive_write_set_bytes_in_last_block(out, 1);
-  check(archive_write_open_filename(out, (draft_.path.empty() ? path_ : draft_.path).c_str()) == ARCHIVE_OK);
+  const fs::path& target = draft_.path.empty() ? path_ : draft_.path;
+  check((stream ? archive_write_open_fd(out, *stream) : archive_write_open_filename(out, target.c_str())) ==
+        ARCHIVE_OK);
   const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
   archive_entry_set_filetype(entry.get(), AE_IFREG);
   check(archive_write_header(out, entry.get()) == ARCHIVE_OK);

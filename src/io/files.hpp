@@ -16,6 +16,10 @@ namespace Trigon::io {
 
 using Archive = std::unique_ptr<archive, int (*)(archive*)>;
 
+/// False if either does not exist, or is a pipe or a device.
+bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// Skips a byte order mark.
 class LineReader {
  public:
   static constexpr std::size_t longestLine = std::size_t{64} << 20;

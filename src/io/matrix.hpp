@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -14,6 +15,9 @@
 namespace Trigon::io {
 
 using Complex = std::complex<double>;
+
+/// The most rows, and the most entries with both triangles counted, that 32-bit offsets hold.
+inline constexpr int largestCount = std::numeric_limits<int>::max() - 1;
 
 template <class Scalar>
 inline constexpr bool isComplex = !std::is_floating_point_v<Scalar>;

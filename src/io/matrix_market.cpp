@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "Trigon/core/tolerances.hpp"
 #include "io/assemble.hpp"
 #include "io/matrix_market_syntax.hpp"
 
@@ -17,8 +18,8 @@ using Symmetry = Header::Symmetry;
 
 /// The header is trusted with this many entries of memory; the file must deliver more to get more.
 constexpr std::int64_t reservedAtMost = 1 << 24;
-/// Two copies of an entry agree if they differ by no more than this fraction.
-constexpr double agreement = 1e-14;
+/// A short coordinate file can claim any number of right-hand sides, which are stored densely.
+constexpr int mostVectors = 1 << 16;
 
 template <class Scalar>
 Scalar mirrored(Scalar value, [[maybe_unused]] Symmetry symmetry) {
@@ -58,30 +59,44 @@ std::vector<Entry<Scalar>> readEntries(Scanner& scanner) {
   return entries;
 }
 
+/// Zeros do not count, since a dense array stores them for a triangle that is not there.
 template <class Scalar>
 int countTriangles(const std::vector<Entry<Scalar>>& entries) {
-  const bool lower = std::any_of(entries.begin(), entries.end(), [](const auto& e) { return e.row > e.column; });
-  const bool upper = std::any_of(entries.begin(), entries.end(), [](const auto& e) { return e.row < e.column; });
-  return int{lower} + int{upper};
+  const auto lower = [](const Entry<Scalar>& e) { return e.row > e.column && e.value != Scalar(0); };
+  const auto upper = [](const Entry<Scalar>& e) { return e.row < e.column && e.value != Scalar(0); };
+  return int{std::any_of(entries.begin(), entries.end(), lower)} +
+         int{std::any_of(entries.begin(), entries.end(), upper)};
+}
+
+/// Null if the entry is not stored.
+template <class Scalar>
+const Scalar* findEntry(const Matrix<Scalar>& a, int row, int column) {
+  const auto last = a.columns.begin() + a.offsets[row + 1];
+  const auto found = std::lower_bound(a.columns.begin() + a.offsets[row], last, column);
+  return found != last && *found == column ? &a.values[found - a.columns.begin()] : nullptr;
 }
 
 /// Keeps one of each pair of entries that mirror each other, and returns whether there was any.
 template <class Scalar>
 bool dropMirrorImages(const Scanner& scanner, std::vector<Entry<Scalar>>& entries) {
   const Matrix<Scalar> a = assemble(scanner.header().rows, entries);
+  const auto scaleOf = [&](int row) {
+    const Scalar* diagonal = findEntry(a, row, row);
+    return diagonal != nullptr ? std::sqrt(std::abs(*diagonal)) : 0;
+  };
   entries.clear();
   for (int row = 0; row < a.rows; ++row) {
     for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
       const int column = a.columns[k];
-      const auto last = a.columns.begin() + a.offsets[column + 1];
-      const auto image = std::lower_bound(a.columns.begin() + a.offsets[column], last, row);
-      if (column <= row || image == last || *image != row) {
+      const Scalar* image = column > row ? findEntry(a, column, row) : nullptr;
+      if (image == nullptr) {
         entries.push_back({row, column, a.values[k]});
         continue;
       }
-      const Scalar other = mirrored(a.values[image - a.columns.begin()], scanner.header().symmetry);
-      if (std::abs(a.values[k] - other) > agreement * std::abs(other)) {
-        scanner.file().failInFile("the header promises one triangle, but entries (" + to_string(row + 1) + ", " +
+      const Scalar other = mirrored(*image, scanner.header().symmetry);
+      const double scale = std::max(std::abs(other), scaleOf(row) * scaleOf(column));
+      if (std::abs(a.values[k] - other) > core::asymmetryTolerance<double> * scale) {
+        scanner.file().failInFile("one triangle is expected, but entries (" + to_string(row + 1) + ", " +
                                   to_string(column + 1) + ") and (" + to_string(column + 1) + ", " +
                                   to_string(row + 1) + ") are both stored and disagree");
       }
@@ -111,11 +126,15 @@ MatrixFile readMatrixBody(Scanner& scanner, const std::string& path, bool implie
   MatrixFile result;
   const int triangles = countTriangles(entries);
   if (header.symmetry == Symmetry::general) {
-    const auto couples = [](const Entry<Scalar>& e) { return e.row != e.column && e.value != Scalar(0); };
-    result.oneTriangle = triangles == 1 && std::any_of(entries.begin(), entries.end(), couples);
+    // The solver might take some such matrices for ones with boundary rows.
+    if (triangles == 1) {
+      scanner.file().failInFile(
+          "the matrix is not symmetric. One triangle is empty; if it is implied, write symmetric or hermitian in the "
+          "header, or set \"One triangle\" to true");
+    }
   } else {
     if (triangles == 2 && dropMirrorImages(scanner, entries)) {
-      result.warnings.push_back(path + ": the header promises one triangle, but both are stored; using one");
+      result.warnings.push_back(path + ": one triangle is expected, but both are stored; using one");
     }
     addMirrorImages(scanner, entries);
   }

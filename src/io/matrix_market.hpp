@@ -1,7 +1,6 @@
 // Matrix Market files, plain or compressed. Errors are InvalidArgument and name the file and the line.
 #pragma once
 
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -10,18 +9,13 @@
 
 namespace Trigon::io {
 
-/// The most rows, and the most entries with both triangles counted, that a file may hold.
-inline constexpr int largestCount = std::numeric_limits<int>::max() - 1;
-inline constexpr int mostVectors = 1 << 16;
-
 struct MatrixFile {
-  AnyMatrix matrix;          ///< a triangle that the header declares is mirrored
-  bool oneTriangle = false;  ///< the header says "general", but one side of the diagonal is empty
+  AnyMatrix matrix;  ///< a triangle that the header declares is mirrored
   std::vector<std::string> warnings;
 };
 
-/// Reads a square matrix. Whether it is Hermitian is left for the solver to check. With `impliedTriangle`, a "general"
-/// file is taken for a "hermitian" one.
+/// Reads a square matrix. With `impliedTriangle`, a "general" file is taken for a "hermitian" one, and without it one
+/// that has only one triangle is refused. Other asymmetry is left for the solver to find.
 MatrixFile readMatrix(const std::string& path, bool impliedTriangle = false);
 
 /// Reads the right-hand sides for a matrix with this many rows.

@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "Trigon/core/options.hpp"
-#include "io/matrix_market.hpp"
+#include "io/matrix.hpp"
 
 namespace Trigon::io {
 namespace {
@@ -67,7 +67,9 @@ void Scanner::readBanner() {
     const auto line = file_.next();
     if (!line) file_.failInFile("the file is empty");
     line_ = *line;
-    removePrefix(line_, "\xEF\xBB\xBF");
+  }
+  if (line_.find('\r') < line_.find_last_not_of(" \t\r")) {
+    file_.failInFile("the lines end with a bare carriage return; save the file with LF or CRLF line ends");
   }
   if (removePrefix(line_, "version https://git-lfs")) {
     file_.failInFile("this is a Git LFS pointer, not the matrix; fetch it with \"git lfs pull\"");

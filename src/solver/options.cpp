@@ -48,6 +48,11 @@ bool equalIgnoringCase(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](char x, char y) { return lower(x) == lower(y); });
 }
 
+bool isSetTo(const Options& options, const std::string& key, const OptionValue& value) {
+  const auto found = options.find(key);
+  return found != options.end() && found->second == value;
+}
+
 Options resolveOptions(const std::string& owner, const std::vector<OptionSpec>& table, const Options& given) {
   Options resolved;
   std::vector<std::string> names;

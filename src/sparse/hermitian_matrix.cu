@@ -145,7 +145,7 @@ template <class T>
 HermitianMatrix<T>::HermitianMatrix(const Executor& executor, const PatternView& view, const Options& options)
     : input_(readPattern(executor, view)),
       vectorMemory_(memoryOfVectors(view, executor.placement())),
-      oneTriangle_(options.count(triangleOption().name) != 0 && std::get<bool>(options.at(triangleOption().name))),
+      oneTriangle_(isSetTo(options, triangleOption().name, true)),
       values_(executor, input_.pattern.entries()),
       fault_(executor) {}
 

@@ -15,15 +15,15 @@ OptionTable cgTable() {
   const core::CgControl defaults;
   std::vector<std::string> names;
   for (const core::SolverInfo& preconditioner : core::cgPreconditioners()) names.push_back(preconditioner.name);
-  OptionTable table{
-      {cgToleranceKey, defaults.tolerance, {}, "The bound on the 2-norm of the scaled residual."},
-      {cgIterationsKey, defaults.maxIterations, {}, "The most iterations for each right-hand side."},
-      {cgScalingKey,
-       std::string("Norm of Initial Residual"),
-       {"Norm of Initial Residual", "Norm of RHS", "None"},
-       "What the residual is divided by."},
-      {preconditionerKey, std::string("Trigon_IC0"), names, "Each rank preconditions its own block with this."},
-      distributed::gatherOption()};
+  OptionTable table{{cgToleranceKey, defaults.tolerance, {}, "The bound on the 2-norm of the scaled residual."},
+                    {cgIterationsKey, defaults.maxIterations, {}, "The most iterations for each right-hand side."},
+                    {cgScalingKey,
+                     std::string("Norm of Initial Residual"),
+                     {"Norm of Initial Residual", "Norm of RHS", "None"},
+                     "What the residual is divided by."},
+                    {preconditionerKey, std::string(core::defaultCgPreconditioner), names,
+                     "Each rank preconditions its own block with this."},
+                    distributed::gatherOption()};
   for (const core::SolverInfo& preconditioner : core::cgPreconditioners()) {
     for (const core::OptionSpec& spec : preconditioner.options) {
       if (std::none_of(table.begin(), table.end(), [&](const auto& known) { return known.name == spec.name; })) {

@@ -28,8 +28,8 @@ NamedFactorization<Scalar>::NamedFactorization(const core::SolverInfo& solver, D
 template <class Scalar>
 core::Options NamedFactorization<Scalar>::engineOptions() const {
   core::Options options = selectOptions(solver_.name, solver_.options, this->given());
-  if (distributed::isSetTo(this->given(), "Reorder", false)) options["Ordering"] = std::string("natural");
-  if (distributed::isSetTo(this->given(), "Iterative refinement", true)) {
+  if (core::isSetTo(this->given(), "Reorder", false)) options["Ordering"] = std::string("natural");
+  if (core::isSetTo(this->given(), "Iterative refinement", true)) {
     options["Refinement steps"] = this->option("Number of iterative refinements");
   }
   return options;
@@ -37,7 +37,7 @@ core::Options NamedFactorization<Scalar>::engineOptions() const {
 
 template <class Scalar>
 core::Mode NamedFactorization<Scalar>::requestedMode() const {
-  return distributed::isSetTo(this->given(), "Transpose", true) ? core::Mode::conjugateTranspose : core::Mode::plain;
+  return core::isSetTo(this->given(), "Transpose", true) ? core::Mode::conjugateTranspose : core::Mode::plain;
 }
 
 template <class Scalar>

@@ -107,6 +107,32 @@ TEST_F(Driver, ParametersComeFromFilesAndTheCommandLine) {
   EXPECT_EQ(solve(cg + "--parameters=p.xml --set=Device=host")["backward_error"], expected["backward_error"]);
 }
 
+TEST_F(Driver, SublistsCountOnlyForTheMethodsInUse) {
+  const std::string problem = "--gallery=lap2d-20 --parameters=p.yaml ";
+  scratch.write("p.yaml",
+                "\xEF\xBB\xBFTrigon_CG:\n  Preconditioner: Jacobi\n"
+                "CG:\n  Inner:\n    Maximum Iterations: 1\n"
+                "Trigon_IC0:\n  Shift: 0.5\n  One triangle: true\n");
+  EXPECT_EQ(solve(problem + "--solver=Trigon_CG")["preconditioner"], "Jacobi");
+  for (const char* choice : {"--preconditioner=Trigon_IC0", "--set=Preconditioner=Trigon_IC0"}) {
+    EXPECT_EQ(solve(problem + "--solver=Trigon_CG " + choice)["shift"], 0.5);
+  }
+  EXPECT_EQ(run(problem + "--solver=CG"), 3);
+  EXPECT_EQ(solve(problem)["iterations"], 0);
+  scratch.write("half.mtx", "%%MatrixMarket matrix array real general\n2 2\n4\n-1\n0\n3\n");
+  expectRefusal("half.mtx --parameters=p.yaml", "One triangle is empty");
+}
+
+TEST_F(Driver, TheOutputReplacesNeitherAnInputNorTheReport) {
+  scratch.write("a.mtx", smallMatrix);
+  expectRefusal("a.mtx --output=./a.mtx", "would replace the input a.mtx");
+  EXPECT_EQ(scratch.read("a.mtx"), smallMatrix);
+  EXPECT_EQ(run("a.mtx --output=/dev/stdout"), 0);
+  for (const char* part : {"%%MatrixMarket", "Trigon_Cholesky"}) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, part, scratch.read("out"));
+  }
+}
+
 TEST_F(Driver, AFailedRunKeepsTheEarlierOutput) {
   scratch.write("x.mtx", "earlier");
   for (const char* solver : {"CG", "Trigon_CG"}) {
@@ -135,7 +161,11 @@ TEST_F(Driver, SaysWhatIsWrong) {
   expectRefusal("--gallery=lap2d-3 --solver=Trigon_LU", "Trigon_Cholesky");
   expectRefusal("--gallery=lap2d-3 --preconditioner=Trigon_IC0", "takes no preconditioner");
   expectRefusal("--gallery=lap2d-3 --output=absent/x.mtx", "cannot write");
+  scratch.write("p.yaml", "---\n\n\nDevice: host\n\nOrdering: é\n");
+  expectRefusal("--gallery=lap2d-3 --parameters=p.yaml", "at line 6\n");
   expectRefusal("", "MATRIX or --gallery is required");
+  expectRefusal("half.mtx --bogus --json", "--bogus");
+  EXPECT_TRUE(Json::parse(scratch.read("out")).contains("error"));
   EXPECT_EQ(run("--help"), 0);
 }
 
@@ -147,6 +177,8 @@ TEST_F(Driver, RunsStockMethodsAndOursInsideThem) {
   EXPECT_LT(solve(cg + "RILUK --set='fact: iluk level-of-fill=3'")["iterations"], solve(cg + "RILUK")["iterations"]);
   const std::string schwarz = cg + "SCHWARZ --set='subdomain solver name=Trigon_Cholesky' --set=Device=host";
   EXPECT_EQ(solve(schwarz)["iterations"], 1);
+  EXPECT_EQ(solve(cg + "SCHWARZ --set='subdomain solver name=AMESOS2'")["iterations"], 1);
+  expectRefusal(problem + "--solver=KLU2 --set=Trans=TRANS", "is not a parameter");
   EXPECT_LT(solve(schwarz + " --set='schwarz: overlap level=2'", 3)["iterations"], solve(schwarz, 3)["iterations"]);
 }
 

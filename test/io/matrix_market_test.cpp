@@ -64,7 +64,7 @@ TEST_F(MatrixMarket, ReadsTheFormsThatPeopleSave) {
     EXPECT_EQ(a.offsets, (std::vector{0, 2, 4}));
     EXPECT_EQ(a.columns, (std::vector{0, 1, 0, 1}));
     EXPECT_EQ(a.values, (std::vector<double>{4, -1, -1, 3}));
-    EXPECT_TRUE(file.warnings.empty() && !file.oneTriangle);
+    EXPECT_TRUE(file.warnings.empty());
   }
 }
 
@@ -88,7 +88,16 @@ TEST_F(MatrixMarket, NeverDoublesATriangle) {
   EXPECT_EQ(convert<double>(file.matrix).values, (std::vector<double>{4, -1, -1, 3}));
   EXPECT_EQ(file.warnings.size(), 1);
   EXPECT_TRUE(read(symmetric + "3 3 3\n1 2 1\n3 2 1\n1 1 1\n").warnings.empty());
-  EXPECT_TRUE(read(banner("matrix coordinate real general") + lower).oneTriangle);
+  EXPECT_EQ(read(symmetric + "2 2 4\n1 1 4\n1 2 -1.0000000000001\n2 1 -1\n2 2 3\n").warnings.size(), 1);
+}
+
+TEST_F(MatrixMarket, TakesOneTriangleOfAGeneralFileOnlyIfItIsImplied) {
+  for (const std::string& text :
+       {banner("matrix coordinate real general") + lower, banner("matrix array real general") + "2 2\n4\n-1\n0\n3\n"}) {
+    expectRefusal("One triangle is empty", [&] { read(text); });
+    EXPECT_EQ(convert<double>(readMatrix(scratch.path("a.mtx"), true).matrix).values,
+              (std::vector<double>{4, -1, -1, 3}));
+  }
 }
 
 TEST_F(MatrixMarket, SaysWhatIsWrongAndWhere) {
@@ -113,6 +122,8 @@ TEST_F(MatrixMarket, SaysWhatIsWrongAndWhere) {
            {withFirstValue("\x1b[2J"), "\"?[2J\""},
            {symmetric + "2 2 1\n2.0 1.0 4\n", "a.mtx:3: the row \"2.0\" is not a whole number"},
            {lower, "not a Matrix Market file"},
+           {"%%MatrixMarket matrix array real general\r1 1\r4\r", "bare carriage return"},
+           {std::string("\xFF\xFE%\0%\0", 6), "UTF-16"},
            {"", "the file is empty"},
            {"\n\n", "the file is empty"},
            {symmetric, "ends before"},

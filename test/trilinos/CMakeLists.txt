@@ -1,7 +1,7 @@
 # Tests in Teuchos's harness. Each program runs once with the work on the host and once with it on the GPU.
 add_library(trigon_harness STATIC)
 trigon_add_tpetra_sources(trigon_harness main.cpp)
-target_link_libraries(trigon_harness PUBLIC trigon_tpetra_objects)
+target_link_libraries(trigon_harness PUBLIC trigon_tpetra_objects trigon_gallery)
 
 function(trigon_add_harness name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS;ARGUMENTS")

@@ -88,7 +88,7 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Amesos2, AllRanksLearnOfABadMatrix, Scalar) {
 }
 
 TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Amesos2, SolvesWithKokkosMatrices, Scalar) {
-  using Space = driver::Map::execution_space;
+  using Space = tpetra::Map::execution_space;
   using Value = typename Tpetra::CrsMatrix<Scalar>::impl_scalar_type;
   using Matrix = KokkosSparse::CrsMatrix<Value, int, Space>;
   using View = Kokkos::View<Value**, Kokkos::LayoutLeft, Space>;
@@ -116,7 +116,7 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Amesos2, SolvesWithKokkosMatrices, Scalar) {
 TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Amesos2, MovesVectorsThroughTheHostOnlyIfItMust, Scalar) {
   const auto self = Tpetra::getDefaultComm()->split(Tpetra::getDefaultComm()->getRank(), 0);
   const Example<Scalar> example(tridiagonal<Scalar>(1000), Spread::even, self);
-  const bool cudaNode = detail::isCuda<driver::Map::execution_space>;
+  const bool cudaNode = detail::isCuda<tpetra::Map::execution_space>;
   for (const std::string& name : namesOf(Kind::direct)) {
     const auto solver = directSolver(name, example);
     solver->numericFactorization();

@@ -124,7 +124,7 @@ TEUCHOS_UNIT_TEST(Ifpack2, AllRanksLearnOfAVectorThatIsWrongOnOne) {
   std::vector<GlobalId> ids(map->getMaxLocalIndex() + 1);
   std::iota(ids.begin(), ids.end(), map->getMinGlobalIndex());
   if (map->getComm()->getRank() == 0) std::swap(ids[0], ids[1]);
-  const auto wrong = Example<double>::Objects::vectors(driver::listedMap(ids, map->getComm()), {0, 1});
+  const auto wrong = Example<double>::Objects::vectors(tpetra::listedMap(ids, map->getComm()), {0, 1});
   const auto x = example.unknowns();
   TEST_THROW(inverse->apply(*wrong, *x), InvalidArgument);
   inverse->apply(*example.rhs(1, true), *x);

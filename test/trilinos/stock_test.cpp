@@ -14,7 +14,7 @@ using Matrix = Tpetra::CrsMatrix<double>;
 using Vectors = Tpetra::MultiVector<double>;
 
 // On several ranks, the KLU2 of Trilinos 13.2 gives wrong answers all by itself.
-driver::CommPointer oneRank() { return Tpetra::getDefaultComm()->split(Tpetra::getDefaultComm()->getRank(), 0); }
+tpetra::CommPointer oneRank() { return Tpetra::getDefaultComm()->split(Tpetra::getDefaultComm()->getRank(), 0); }
 
 TEUCHOS_UNIT_TEST(Stock, Amesos2FactoryServesBothKindsOfName) {
   const Example<double> example(gallery::make("lap2d-6"), Spread::even, oneRank());
@@ -98,15 +98,15 @@ TEUCHOS_UNIT_TEST(Stock, ReplicatedAndOverlappingRowMaps) {
     a->fillComplete(vectors, vectors);
     return a;
   };
-  const MapPointer everywhere = Teuchos::rcp(new driver::Map(5, 0, comm, Tpetra::LocallyReplicated));
+  const MapPointer everywhere = Teuchos::rcp(new tpetra::Map(5, 0, comm, Tpetra::LocallyReplicated));
   Vectors x(everywhere, 1);
   x.putScalar(comm->getRank() + 1);
   createInverse(diagonal(everywhere, everywhere), "Trigon_Cholesky", onDevice())->apply(x, x);
   TEST_EQUALITY(x.getData(0)[4], (comm->getRank() + 1) / 4.0);
 
   if (comm->getSize() == 1) return;
-  const MapPointer overlapping = driver::listedMap({0, comm->getRank() + 1}, comm);
-  TEST_THROW(createInverse(diagonal(overlapping, driver::uniformMap(comm->getSize() + 1, comm))), InvalidArgument);
+  const MapPointer overlapping = tpetra::listedMap({0, comm->getRank() + 1}, comm);
+  TEST_THROW(createInverse(diagonal(overlapping, tpetra::uniformMap(comm->getSize() + 1, comm))), InvalidArgument);
 }
 
 }  // namespace

@@ -15,14 +15,14 @@
 #include <vector>
 
 #include "Trigon/Solvers.hpp"
-#include "driver/tpetra_objects.hpp"
 #include "gallery/gallery.hpp"
 #include "io/assemble.hpp"
+#include "tpetra/objects.hpp"
 
 namespace Trigon::test {
 
-using driver::GlobalId;
-using driver::MapPointer;
+using tpetra::GlobalId;
+using tpetra::MapPointer;
 using Kind = core::SolverInfo::Kind;
 
 /// Where this run puts the work: "host" or "cuda".
@@ -126,19 +126,19 @@ inline const std::vector<Spread> allSpreads{Spread::even,           Spread::gaps
 template <class Scalar>
 class Example {
  public:
-  using Objects = driver::TpetraObjects<Scalar>;
+  using Objects = tpetra::TpetraObjects<Scalar>;
   using Matrix = typename Objects::Matrix;
   using Vectors = typename Objects::Vectors;
 
   explicit Example(io::Matrix<Scalar> whole, Spread spread = Spread::even,
-                   const driver::CommPointer& comm = Tpetra::getDefaultComm(), unsigned seed = 1)
+                   const tpetra::CommPointer& comm = Tpetra::getDefaultComm(), unsigned seed = 1)
       : whole_(std::move(whole)), spread_(spread), comm_(comm), seed_(seed) {
-    driver::MatrixMaps maps{mapOf(rowsOf(spread))};
+    tpetra::MatrixMaps maps{mapOf(rowsOf(spread))};
     if (spread == Spread::otherVectorMaps || drawn(0)) {
       maps.domain = mapOf(rowsOf(Spread::shuffled));
       maps.range = mapOf(rowsOf(Spread::firstRankEmpty));
     }
-    driver::LocalRows<Scalar> local;
+    tpetra::LocalRows<Scalar> local;
     for (const int row : rowsOf(spread)) {
       for (int k = whole_.offsets[row]; k < whole_.offsets[row + 1]; ++k) {
         local.columns.push_back(id(whole_.columns[k]));
@@ -148,7 +148,7 @@ class Example {
     }
     if (spread == Spread::reversedColumns || drawn(1)) {
       const std::set<GlobalId> used(local.columns.begin(), local.columns.end());
-      maps.columns = driver::listedMap({used.rbegin(), used.rend()}, comm);
+      maps.columns = tpetra::listedMap({used.rbegin(), used.rend()}, comm);
     }
     a = Objects::matrix(maps, local);
   }
@@ -206,7 +206,7 @@ class Example {
   bool drawn(unsigned feature) const { return spread_ == Spread::random && draw(~feature) % 2 == 1; }
   bool hasGaps() const { return spread_ == Spread::gaps || drawn(2); }
 
-  int rowAt(const driver::Map& map, int local) const {
+  int rowAt(const tpetra::Map& map, int local) const {
     const GlobalId found = map.getGlobalElement(local);
     return static_cast<int>(hasGaps() ? found / idStep : found);
   }
@@ -232,7 +232,7 @@ class Example {
   MapPointer mapOf(const std::vector<int>& rows) const {
     std::vector<GlobalId> ids(rows.size());
     std::transform(rows.begin(), rows.end(), ids.begin(), [this](int row) { return id(row); });
-    return driver::listedMap(ids, comm_);
+    return tpetra::listedMap(ids, comm_);
   }
 
   template <class Value>
@@ -246,7 +246,7 @@ class Example {
 
   io::Matrix<Scalar> whole_;
   Spread spread_;
-  driver::CommPointer comm_;
+  tpetra::CommPointer comm_;
   unsigned seed_;
 };
 

@@ -16,7 +16,7 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Views, BuildingBlocksWorkOnKokkosDataInPlace, 
   const auto bView = b->getLocalViewDevice(Tpetra::Access::ReadWrite);
   const auto middle = Kokkos::subview(bView, Kokkos::make_pair(10, 19), 1);
 
-  core::Algebra<Scalar> algebra(placementOf(driver::Map::execution_space()));
+  core::Algebra<Scalar> algebra(placementOf(tpetra::Map::execution_space()));
   const std::int64_t staged = core::bytesStaged();
   algebra.multiply(-1, csrView(example.a->getLocalMatrixDevice()), denseView(xView), 1, denseView(bView));
   TEST_SMALL(algebra.norm(denseView(bView).readOnly()), 10 * tolerance<Scalar>);

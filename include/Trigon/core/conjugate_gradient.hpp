@@ -11,6 +11,8 @@
 
 namespace Trigon::core {
 
+inline constexpr const char* defaultCgPreconditioner = "Trigon_IC0";
+
 enum class CgStatus {
   converged,       ///< the true residual meets the tolerance
   iterationLimit,  ///< the iterations ran out first
@@ -65,7 +67,7 @@ class ConjugateGradient {
  public:
   /// `preconditioner` is "Trigon_IC0", "cuSPARSE_IC0", "Jacobi" or "none". `options` are those of the IC0 engine;
   /// the other two take only "Device" and "One triangle".
-  explicit ConjugateGradient(std::string_view preconditioner = "Trigon_IC0", const Options& options = {},
+  explicit ConjugateGradient(std::string_view preconditioner = defaultCgPreconditioner, const Options& options = {},
                              Placement placement = {});
   ConjugateGradient(ConjugateGradient&& other) noexcept;
   ConjugateGradient& operator=(ConjugateGradient&& other) noexcept;

@@ -35,6 +35,8 @@ const SolverInfo* findSolver(std::string_view name);
 
 bool equalIgnoringCase(std::string_view a, std::string_view b);
 
+bool isSetTo(const Options& options, const std::string& key, const OptionValue& value);
+
 /// Checks `given` against the table and adds the defaults. Choices come back spelt as in the table.
 /// Throws InvalidArgument, naming `owner`, the key and what would be valid.
 Options resolveOptions(const std::string& owner, const std::vector<OptionSpec>& table, const Options& given);

@@ -1,4 +1,4 @@
-// Makes Tpetra's maps, matrices and vectors, for the driver and the tests. Where Trilinos has no explicit
+// Makes Tpetra's maps, matrices and vectors, for the programs and the tests. Where Trilinos has no explicit
 // instantiation, their constructors take minutes to compile, so they are called in this one file.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 #include "io/matrix.hpp"
 
-namespace Trigon::driver {
+namespace Trigon::tpetra {
 
 using Map = Tpetra::Map<>;
 using GlobalId = Map::global_ordinal_type;
@@ -45,7 +45,7 @@ struct TpetraObjects {
   static io::Vectors<Scalar> localPart(const Vectors& vectors);
 };
 
-}  // namespace Trigon::driver
+}  // namespace Trigon::tpetra
 
 /// Calls MACRO(Scalar) for the scalars that Tpetra enables.
 #define TRIGON_FOR_TPETRA_SCALARS(MACRO) \

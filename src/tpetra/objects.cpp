@@ -1,4 +1,4 @@
-#include "driver/tpetra_objects.hpp"
+#include "tpetra/objects.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -6,10 +6,11 @@
 #include "Trigon/Views.hpp"
 #include "trilinos/compatibility.hpp"
 
-namespace Trigon::driver {
+namespace Trigon::tpetra {
 namespace {
 
-MapPointer columnMap(const Map& rows, const std::vector<GlobalId>& columns) {
+MapPointer columnMap(const MapPointer& rowMap, const std::vector<GlobalId>& columns) {
+  const Map& rows = *rowMap;
   std::vector<GlobalId> ids(adapters::localSize(rows));
   for (int row = 0; row < adapters::localSize(rows); ++row) ids[row] = rows.getGlobalElement(row);
   std::copy_if(columns.begin(), columns.end(), std::back_inserter(ids),
@@ -17,6 +18,8 @@ MapPointer columnMap(const Map& rows, const std::vector<GlobalId>& columns) {
   const auto ghosts = ids.begin() + adapters::localSize(rows);
   std::sort(ghosts, ids.end());
   ids.erase(std::unique(ghosts, ids.end()), ids.end());
+  // As fillComplete does.
+  if (rows.getComm()->getSize() == 1 && ids.size() == rows.getGlobalNumElements()) return rowMap;
   return listedMap(ids, rows.getComm());
 }
 
@@ -31,7 +34,7 @@ MapPointer listedMap(const std::vector<GlobalId>& ids, const CommPointer& comm) 
 
 template <class Scalar>
 auto TpetraObjects<Scalar>::matrix(MatrixMaps maps, const LocalRows<Scalar>& rows) -> Teuchos::RCP<Matrix> {
-  if (maps.columns.is_null()) maps.columns = columnMap(*maps.rows, rows.columns);
+  if (maps.columns.is_null()) maps.columns = columnMap(maps.rows, rows.columns);
   Teuchos::ArrayRCP<std::size_t> offsets;
   offsets.assign(rows.offsets.begin(), rows.offsets.end());
   Teuchos::ArrayRCP<int> columns(rows.columns.size());
@@ -77,7 +80,7 @@ io::Vectors<Scalar> TpetraObjects<Scalar>::localPart(const Vectors& vectors) {
 #define INSTANTIATE(Scalar) template struct TpetraObjects<Scalar>;
 TRIGON_FOR_TPETRA_SCALARS(INSTANTIATE)
 
-}  // namespace Trigon::driver
+}  // namespace Trigon::tpetra
 
 #ifndef HAVE_TPETRA_EXPLICIT_INSTANTIATION
 template class Tpetra::Map<>;
