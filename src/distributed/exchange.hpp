@@ -25,7 +25,10 @@ class Exchange {
       for (int k = 0; k < positions.size(); ++k) ++counts[owners[k] = ownerOf(starts, positions[k])];
       order_.resize(positions.size());
       std::iota(order_.begin(), order_.end(), 0);
-      std::stable_sort(order_.begin(), order_.end(), [&](int a, int b) { return owners[a] < owners[b]; });
+      if (!std::is_sorted(owners.begin(), owners.end())) {
+        std::stable_sort(order_.begin(), order_.end(), [&](int a, int b) { return owners[a] < owners[b]; });
+      }
+      rows.reserve(order_.size());
       for (const int k : order_) rows.push_back(static_cast<int>(positions[k] - starts[owners[k]]));
     });
     outward_ = comm_.route(counts);

@@ -11,19 +11,21 @@ template <class Scalar>
 class GatheredMatrix {
  public:
   GatheredMatrix(const Layout& layout, const HostPattern& local, int root) : comm_(layout.comm) {
-    std::vector<std::int64_t> lengths;
+    entries_ = comm_.routeTo(root, local.entries());
+    const Route rows = comm_.routeTo(root, local.rows());
+    const std::int64_t firstEntry = comm_.startsOf(local.entries())[comm_.rank()];
+    std::vector<std::int64_t> ends;
     std::vector<int> columns;
     comm_.together([&] {
-      for (int row = 0; row < local.rows(); ++row) lengths.push_back(local.offsets[row + 1] - local.offsets[row]);
-      columns.reserve(local.entries());
-      for (const int column : local.columns) columns.push_back(static_cast<int>(layout.columns[column]));
+      ends.assign(local.offsets.begin() + 1, local.offsets.end());
+      for (std::int64_t& end : ends) end += firstEntry;
+      columns = local.columns;
+      for (int& column : columns) column = static_cast<int>(layout.columns[column]);
+      pattern_.offsets.resize(rows.arriving() + 1);
+      pattern_.columns.resize(entries_.arriving());
     });
-    entries_ = comm_.routeTo(root, local.entries());
-    pattern_.columns = comm_.send(entries_, columns.data());
-    lengths = comm_.send(comm_.routeTo(root, local.rows()), lengths.data());
-    comm_.together([&] {
-      for (const std::int64_t length : lengths) pattern_.offsets.push_back(pattern_.offsets.back() + length);
-    });
+    comm_.send(rows, ends.data(), pattern_.offsets.data() + 1);
+    comm_.send(entries_, columns.data(), pattern_.columns.data());
   }
 
   void load(const Scalar* own, Scalar* whole) const { comm_.send(entries_, own, whole); }

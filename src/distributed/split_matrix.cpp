@@ -34,6 +34,8 @@ void SplitMatrix<Scalar>::split(const HostPattern& local, const Positions& colum
 
   block_.columns.reserve(local.entries());
   blockSources_.reserve(local.entries());
+  block_.offsets.reserve(local.offsets.size());
+  coupling_.pattern.offsets.reserve(local.offsets.size());
   std::vector<std::pair<int, std::int64_t>> coupled;
   for (int row = 0; row < local.rows(); ++row) {
     coupled.clear();
