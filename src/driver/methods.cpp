@@ -202,8 +202,8 @@ void solveWithBelosCg(const System<Scalar>& system, const Request& request, cons
 }  // namespace
 
 bool isMethod(const std::string& name) {
-  // A sublist named Amesos2 is that package's, and not just its preconditioner's.
-  if (equalIgnoringCase(name, "Amesos2")) return false;
+  // A sublist named Amesos2 is that package's. The preconditioner is AMESOS2.
+  if (name == "Amesos2") return false;
   return equalIgnoringCase(name, "CG") || equalIgnoringCase(name, "Jacobi") || adapters::isCg(name) ||
          isFactorization(name) || Factories<double>::hasSolver(name) || Factories<double>::hasPreconditioner(name);
 }

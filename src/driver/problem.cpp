@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <limits>
 #include <numeric>
 
@@ -15,7 +14,7 @@ Input readInput(const Request& request, bool impliedTriangle) {
   for (const std::string& path : {request.matrix, request.rhs, request.parameters}) {
     if (io::isSameFile(request.output, path)) throw InvalidArgument("--output would replace the input " + path + ".");
   }
-  if (!request.output.empty() && !std::filesystem::is_other(request.output)) const io::FileWriter trial(request.output);
+  if (!request.output.empty()) io::FileWriter::probe(request.output);
   Input input;
   if (request.gallery.empty()) {
     io::MatrixFile file = io::readMatrix(request.matrix, impliedTriangle);

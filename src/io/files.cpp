@@ -112,7 +112,7 @@ FileWriter::FileWriter(const std::string& path) : path_(path), archive_(archive_
   // Pipes, devices and redirected streams are written in place, and a link keeps pointing at its file.
   const std::optional<int> stream = standardStreamTo(path_);
   if (!stream && (!fs::exists(path_) || fs::is_regular_file(path_))) {
-    path_ = fs::weakly_canonical(path_);
+    while (fs::is_symlink(path_)) path_ = path_.parent_path() / fs::read_symlink(path_);
     draft_.path = path_.string() + "." + std::to_string(getpid()) + ".part";
   }
   archive_write_set_format_raw(out);
@@ -123,6 +123,10 @@ FileWriter::FileWriter(const std::string& path) : path_(path), archive_(archive_
   const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
   archive_entry_set_filetype(entry.get(), AE_IFREG);
   check(archive_write_header(out, entry.get()) == ARCHIVE_OK);
+}
+
+void FileWriter::probe(const std::string& path) {
+  if (!fs::is_other(path) && !standardStreamTo(path)) const FileWriter trial(path);
 }
 
 void FileWriter::write(std::string_view bytes) {

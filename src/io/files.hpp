@@ -53,6 +53,9 @@ class FileWriter {
   FileWriter& operator=(const FileWriter&) = delete;
   ~FileWriter() = default;
 
+  /// Throws if the file could not be written. Streams are left alone, since opening them has effects.
+  static void probe(const std::string& path);
+
   void write(std::string_view bytes);
   void commit();
 

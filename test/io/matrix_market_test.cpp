@@ -165,6 +165,14 @@ TEST_F(MatrixMarket, WritesWhatItReadsBack) {
   expectRefusal("cannot read", [&] { vectorsOf(packed.substr(0, packed.size() / 2)); });
 }
 
+TEST_F(MatrixMarket, WritesThroughALinkToAFileThatIsNotThereYet) {
+  std::filesystem::create_symlink("x.mtx", scratch.path("link"));
+  FileWriter file(scratch.path("link"));
+  file.write("text");
+  file.commit();
+  EXPECT_EQ(scratch.read("x.mtx"), "text");
+}
+
 TEST_F(MatrixMarket, AnUnfinishedWriteLeavesTheEarlierFile) {
   scratch.write("x.mtx", "earlier");
   FileWriter(scratch.path("x.mtx")).write("later");
