@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "Trigon/core/factorization.hpp"
-#include "device/array.hpp"
-#include "device/type_map.hpp"
-#include "gallery/gallery.hpp"
+#include "runtime/array.hpp"
+#include "runtime/type_map.hpp"
+#include "tools/gallery/gallery.hpp"
 
 namespace Trigon::benchmark {
 

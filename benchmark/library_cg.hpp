@@ -5,8 +5,8 @@
 
 #include <limits>
 
+#include "engine/engine.hpp"
 #include "harness.hpp"
-#include "sparse/engine.hpp"
 #include "vendor/cusparse_support.hpp"
 
 namespace Trigon::benchmark {

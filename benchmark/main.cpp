@@ -8,8 +8,8 @@
 #include <iomanip>
 #include <iostream>
 
-#include "device/cuda_check.hpp"
 #include "parts.hpp"
+#include "runtime/cuda_check.hpp"
 
 namespace Trigon::benchmark {
 namespace {

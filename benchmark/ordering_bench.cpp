@@ -9,16 +9,16 @@
 #include <string>
 #include <vector>
 
-#include "gallery/gallery.hpp"
-#include "gallery/shapes.hpp"
-#include "ordering/coarsening.hpp"
-#include "ordering/library_orders.hpp"
-#include "ordering/nested_dissection.hpp"
-#include "ordering/row_graph.hpp"
+#include "direct/ordering/coarsening.hpp"
+#include "direct/ordering/library_orders.hpp"
+#include "direct/ordering/nested_dissection.hpp"
+#include "direct/ordering/row_graph.hpp"
+#include "direct/symbolic/assembly_tree.hpp"
+#include "direct/symbolic/front_cost.hpp"
+#include "direct/symbolic/fronts.hpp"
 #include "sparse/input_pattern.hpp"
-#include "symbolic/assembly_tree.hpp"
-#include "symbolic/front_cost.hpp"
-#include "symbolic/fronts.hpp"
+#include "tools/gallery/gallery.hpp"
+#include "tools/gallery/shapes.hpp"
 
 namespace {
 

@@ -22,7 +22,7 @@ endfunction()
 # Lets a target include the core's own headers, which need CUDA and OpenMP.
 function(trigon_use_internals target)
   trigon_set_warnings(${target})
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/core)
   # CUDA 13 keeps Thrust, CUB and libcu++ in a folder of their own.
   list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
   target_include_directories(${target} SYSTEM PRIVATE ${cuda_headers}/cccl)

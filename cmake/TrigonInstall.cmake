@@ -27,7 +27,7 @@ if(NOT TRIGON_USE_INSTALLED_CORE)
 endif()
 
 if(TRIGON_WITH_TRILINOS)
-  foreach(library trigon_trilinos trigon_stratimikos)
+  foreach(library trigon_mpi trigon_trilinos trigon_stratimikos)
     if(TARGET ${library})
       target_link_libraries(trigon_all_libs INTERFACE ${library})
       trigon_install(${library} trilinos EXPORT TrigonTrilinosTargets)

@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
-#include "gallery/gallery.hpp"
-#include "tpetra/objects.hpp"
+#include "tools/gallery/gallery.hpp"
+#include "tools/tpetra/objects.hpp"
 
 namespace Trigon::benchmark {
 

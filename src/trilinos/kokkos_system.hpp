@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "Trigon/Views.hpp"
-#include "distributed/distribution.hpp"
+#include "mpi/distribution.hpp"
 
 namespace Trigon::adapters {
 
 template <class Matrix, class Scalar = CoreScalar<typename Matrix::non_const_value_type>>
-class KokkosSystem final : public distributed::MatrixSource<Scalar> {
+class KokkosSystem final : public mpi::MatrixSource<Scalar> {
  public:
   explicit KokkosSystem(Teuchos::RCP<const Matrix> a) : a_(std::move(a)) {
     if (a_.is_null()) throw InvalidArgument("The matrix is null.");
@@ -21,11 +21,10 @@ class KokkosSystem final : public distributed::MatrixSource<Scalar> {
   Teuchos::RCP<const Teuchos::Comm<int>> comm() const { return Teuchos::rcp(new Teuchos::SerialComm<int>); }
   bool isSquare() const { return a_->numRows() == a_->numCols(); }
 
-  std::shared_ptr<const distributed::Layout> layout() override {
+  std::shared_ptr<const mpi::Layout> layout() override {
     if (!isSquare()) throw InvalidArgument("The matrix is not square.");
-    const distributed::Positions all(0, a_->numRows());
-    return std::make_shared<distributed::Layout>(
-        distributed::Layout{{}, {0, all.size()}, all, all, all, [](int row) { return row; }});
+    const mpi::Positions all(0, a_->numRows());
+    return std::make_shared<mpi::Layout>(mpi::Layout{{}, {0, all.size()}, all, all, all, [](int row) { return row; }});
   }
 
   // With this layout nothing is moved, so nothing is ever wanted on the host.
@@ -35,9 +34,7 @@ class KokkosSystem final : public distributed::MatrixSource<Scalar> {
 
   template <class View, class Solve>
   void withOperands(const View& b, View& x, core::Mode /*mode*/, Solve solve) const {
-    solve([&](core::Memory /*wanted*/) {
-      return distributed::Operands<Scalar>{denseView(b).readOnly(), denseView(x)};
-    });
+    solve([&](core::Memory /*wanted*/) { return mpi::Operands<Scalar>{denseView(b).readOnly(), denseView(x)}; });
   }
 
  private:

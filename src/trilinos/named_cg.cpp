@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "distributed/gathering.hpp"
-#include "distributed/instantiate.hpp"
+#include "mpi/gathering.hpp"
+#include "mpi/instantiate.hpp"
 #include "trilinos/named_solver.hpp"
 #include "trilinos/names.hpp"
 
@@ -23,7 +23,7 @@ OptionTable cgTable() {
                      "What the residual is divided by."},
                     {preconditionerKey, std::string(core::defaultCgPreconditioner), names,
                      "Each rank preconditions its own block with this."},
-                    distributed::gatherOption()};
+                    mpi::gatherOption()};
   for (const core::SolverInfo& preconditioner : core::cgPreconditioners()) {
     for (const core::OptionSpec& spec : preconditioner.options) {
       if (std::none_of(table.begin(), table.end(), [&](const auto& known) { return known.name == spec.name; })) {
@@ -50,7 +50,7 @@ typename NamedCg<Scalar>::Setup NamedCg<Scalar>::requestedSetup() const {
   const auto& all = core::cgPreconditioners();
   const auto chosen = std::find_if(all.begin(), all.end(), [&](const auto& other) { return other.name == name; });
   OptionTable table = chosen->options;
-  table.push_back(distributed::gatherOption());
+  table.push_back(mpi::gatherOption());
   return {name, selectOptions(name, table, this->given())};
 }
 

@@ -1,4 +1,4 @@
-#include "distributed/instantiate.hpp"
+#include "mpi/instantiate.hpp"
 #include "trilinos/named_solver.hpp"
 
 namespace Trigon::adapters {

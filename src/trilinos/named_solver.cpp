@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "Trigon/core/fingerprint.hpp"
-#include "distributed/instantiate.hpp"
+#include "mpi/instantiate.hpp"
 
 namespace Trigon::adapters {
 
@@ -26,7 +26,7 @@ void NamedSolver<Scalar>::setParameters(const Teuchos::ParameterList& list) {
 
 template <class Scalar>
 void NamedSolver<Scalar>::follow(MatrixSource<Scalar>& source) {
-  std::shared_ptr<const distributed::Layout> layout = source.layout();
+  std::shared_ptr<const mpi::Layout> layout = source.layout();
   std::uint64_t print = 0;
   layout->comm.together([&] {
     const core::CsrView<Scalar> a = source.rows(core::Memory::device);

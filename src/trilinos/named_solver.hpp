@@ -7,15 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "distributed/solvers.hpp"
+#include "mpi/solvers.hpp"
 #include "trilinos/names.hpp"
 #include "trilinos/parameters.hpp"
 #include "trilinos/step.hpp"
 
 namespace Trigon::adapters {
 
-using distributed::FetchOperands;
-using distributed::MatrixSource;
+using mpi::FetchOperands;
+using mpi::MatrixSource;
 
 struct Outcome {
   bool solved = false;
@@ -58,7 +58,7 @@ class NamedSolver {
 
   const core::OptionValue& option(const std::string& key) const { return resolved_.at(key); }
   const core::Options& given() const { return given_; }
-  void setSummary(distributed::Summary summary) { summary_ = std::move(summary); }
+  void setSummary(mpi::Summary summary) { summary_ = std::move(summary); }
   void clearSummary() { summary_ = {{name_}, name_ + ", not set up"}; }
   void timeFactor(const std::function<void()>& work) { factorStep_.run(work); }
   void timeSolve(const std::function<void()>& work) { solveStep_.run(work); }
@@ -68,9 +68,9 @@ class NamedSolver {
   OptionTable table_;
   OtherKeys otherKeys_;
   core::Options given_, resolved_;
-  distributed::Summary summary_;
+  mpi::Summary summary_;
   Step factorStep_, solveStep_;
-  std::shared_ptr<const distributed::Layout> followedLayout_;
+  std::shared_ptr<const mpi::Layout> followedLayout_;
   std::uint64_t followedPrint_ = 0;
 };
 
@@ -109,7 +109,7 @@ class NamedFactorization final : public NamedSolver<Scalar> {
 
   const core::SolverInfo& solver_;
   Step analyzeStep_;
-  std::optional<distributed::Factorization<Scalar>> factorization_;
+  std::optional<mpi::Factorization<Scalar>> factorization_;
   core::Options analyzedWith_;
   bool factored_ = false;
 };
@@ -136,7 +136,7 @@ class NamedCg final : public NamedSolver<Scalar> {
   bool upToDate() const override { return ready_ && setup_ == requestedSetup(); }
   Setup requestedSetup() const;
 
-  std::optional<distributed::ConjugateGradient<Scalar>> cg_;
+  std::optional<mpi::ConjugateGradient<Scalar>> cg_;
   Setup setup_;
   bool ready_ = false;
 };

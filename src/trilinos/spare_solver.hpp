@@ -19,7 +19,7 @@ class SpareSolver {
   static constexpr std::int64_t largestBytes = std::int64_t{1} << 30;
 
   /// Swaps in the spare if all ranks hold the same one and it has the solver's name and parameters. Collective.
-  void take(std::unique_ptr<NamedSolver<Scalar>>& solver, const distributed::Communicator& comm) {
+  void take(std::unique_ptr<NamedSolver<Scalar>>& solver, const mpi::Communicator& comm) {
     Shelf& shelf = theShelf();
     std::unique_lock lock(shelf.mutex);
     std::unique_ptr<NamedSolver<Scalar>> spare = std::move(shelf.solver);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "Trigon/core/errors.hpp"
-#include "distributed/layout.hpp"
+#include "mpi/layout.hpp"
 #include "trilinos/compatibility.hpp"
 
 namespace Trigon::adapters {
@@ -26,15 +26,14 @@ struct Maps {
 
 /// Where every rank has the whole map, each works by itself.
 template <class Map>
-distributed::Communicator communicatorOf(const Map& map) {
+mpi::Communicator communicatorOf(const Map& map) {
   if (!map.isDistributed() || map.getComm()->getSize() == 1) return {};
-  return distributed::Communicator(Teuchos::getRawMpiComm(*map.getComm()));
+  return mpi::Communicator(Teuchos::getRawMpiComm(*map.getComm()));
 }
 
 /// The positions of the ids that this rank has in `map`. Collective.
 template <class Map>
-distributed::Positions locate(const Map& map, const char* name, const Maps<Map>& maps,
-                              const distributed::Layout& layout) {
+mpi::Positions locate(const Map& map, const char* name, const Maps<Map>& maps, const mpi::Layout& layout) {
   using GO = typename Map::global_ordinal_type;
   const Map& rows = *maps.rows;
   if (!layout.comm.any(!map.locallySameAs(rows))) return layout.own();
@@ -62,13 +61,13 @@ distributed::Positions locate(const Map& map, const char* name, const Maps<Map>&
       for (int i = 0; i < maps.blockSize; ++i) positions.push_back(layout.starts[owner] + local * maps.blockSize + i);
     }
   });
-  return distributed::Positions(std::move(positions));
+  return mpi::Positions(std::move(positions));
 }
 
 /// Collective.
 template <class Map>
-std::shared_ptr<const distributed::Layout> makeLayout(const Maps<Map>& maps) {
-  auto layout = std::make_shared<distributed::Layout>();
+std::shared_ptr<const mpi::Layout> makeLayout(const Maps<Map>& maps) {
+  auto layout = std::make_shared<mpi::Layout>();
   layout->comm = communicatorOf(*maps.rows);
   if (layout->comm.size() > 1 && !maps.rows->isOneToOne()) {
     throw InvalidArgument("The matrix's row map is not one-to-one. Export the matrix to a map that is.");

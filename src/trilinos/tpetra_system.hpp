@@ -7,7 +7,7 @@
 #include <memory>
 #include <utility>
 
-#include "distributed/distribution.hpp"
+#include "mpi/distribution.hpp"
 #include "trilinos/tpetra_layout.hpp"
 #include "trilinos/tpetra_vectors.hpp"
 
@@ -17,7 +17,7 @@ namespace Trigon::adapters {
 enum class VectorMaps { check, ignore };
 
 template <class Scalar, class LO, class GO, class Node>
-class TpetraSystem final : public distributed::MatrixSource<Scalar> {
+class TpetraSystem final : public mpi::MatrixSource<Scalar> {
  public:
   using Matrix = Tpetra::RowMatrix<Scalar, LO, GO, Node>;
   using Vectors = Tpetra::MultiVector<Scalar, LO, GO, Node>;
@@ -42,7 +42,7 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
     return a_->getDomainMap()->getGlobalNumElements() == a_->getRangeMap()->getGlobalNumElements();
   }
 
-  std::shared_ptr<const distributed::Layout> layout() override {
+  std::shared_ptr<const mpi::Layout> layout() override {
     if (!a_->isFillComplete()) throw InvalidArgument("The matrix is being filled. Call fillComplete first.");
     Maps<Map> maps{a_->getRowMap(), a_->getColMap(), a_->getDomainMap(), a_->getRangeMap()};
     if (const auto* blocks = dynamic_cast<const BlockCrs*>(a_.get())) {
@@ -88,7 +88,7 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
     LocalVectors<Vectors, Scalar> localX(x);
     solve([&](core::Memory wanted) {
       checkMaps(b, x, mode);
-      return distributed::Operands<Scalar>{localB.open(wanted), localX.open(wanted)};
+      return mpi::Operands<Scalar>{localB.open(wanted), localX.open(wanted)};
     });
     localX.writeBack();
   }
@@ -173,8 +173,8 @@ class TpetraSystem final : public distributed::MatrixSource<Scalar> {
   bool checksMaps_;
   Teuchos::RCP<const Map> agreedB_, agreedX_;
   Maps<Map> maps_;
-  std::shared_ptr<const distributed::Layout> layout_;
-  distributed::HostMatrix<Scalar> copy_;
+  std::shared_ptr<const mpi::Layout> layout_;
+  mpi::HostMatrix<Scalar> copy_;
 };
 
 }  // namespace Trigon::adapters

@@ -1,8 +1,8 @@
 // Trigon_Cholesky on fronts and trees of every shape.
 #include <omp.h>
 
-#include "gallery/gallery.hpp"
 #include "support.hpp"
+#include "tools/gallery/gallery.hpp"
 
 namespace Trigon::test {
 namespace {

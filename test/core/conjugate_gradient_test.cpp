@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
-#include "device/memory.hpp"
 #include "iterative_support.hpp"
+#include "runtime/memory.hpp"
 
 namespace Trigon::test {
 namespace {

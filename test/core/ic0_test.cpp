@@ -1,8 +1,8 @@
 // IC0 against a dense textbook version, in every ordering, and on breakdown.
 #include <numeric>
 
-#include "device/memory.hpp"
 #include "iterative_support.hpp"
+#include "runtime/memory.hpp"
 
 namespace Trigon::test {
 namespace {

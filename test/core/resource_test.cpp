@@ -2,7 +2,7 @@
 #include <csignal>
 #include <future>
 
-#include "device/memory.hpp"
+#include "runtime/memory.hpp"
 #include "support.hpp"
 
 namespace Trigon::test {

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "Trigon/core/factorization.hpp"
-#include "device/array.hpp"
-#include "device/type_map.hpp"
+#include "runtime/array.hpp"
+#include "runtime/type_map.hpp"
 
 namespace Trigon::test {
 

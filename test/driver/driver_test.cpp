@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "../io/scratch.hpp"
-#include "io/matrix_market.hpp"
+#include "tools/io/matrix_market.hpp"
 
 namespace Trigon::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <functional>
 
-#include "io/matrix_market.hpp"
+#include "tools/io/matrix_market.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace Trigon;

@@ -1,4 +1,4 @@
-#include "gallery/gallery.hpp"
+#include "tools/gallery/gallery.hpp"
 
 #include <gtest/gtest.h>
 

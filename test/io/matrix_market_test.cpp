@@ -1,4 +1,4 @@
-#include "io/matrix_market.hpp"
+#include "tools/io/matrix_market.hpp"
 
 #include <gtest/gtest.h>
 

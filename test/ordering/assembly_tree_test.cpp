@@ -1,9 +1,9 @@
 // The fronts, against a symbolic factorization by the definition.
 #include <numeric>
 
-#include "ordering/library_orders.hpp"
+#include "direct/ordering/library_orders.hpp"
+#include "direct/symbolic/front_cost.hpp"
 #include "support.hpp"
-#include "symbolic/front_cost.hpp"
 
 namespace Trigon::test {
 namespace {

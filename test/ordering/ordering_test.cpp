@@ -4,7 +4,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "ordering/library_orders.hpp"
+#include "direct/ordering/library_orders.hpp"
 #include "support.hpp"
 
 namespace Trigon::test {

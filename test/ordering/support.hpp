@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "../core/support.hpp"
-#include "gallery/gallery.hpp"
-#include "gallery/shapes.hpp"
+#include "direct/symbolic/assembly_tree.hpp"
 #include "sparse/input_pattern.hpp"
-#include "symbolic/assembly_tree.hpp"
+#include "tools/gallery/gallery.hpp"
+#include "tools/gallery/shapes.hpp"
 
 namespace Trigon::test {
 

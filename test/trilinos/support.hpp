@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "Trigon/Solvers.hpp"
-#include "gallery/gallery.hpp"
-#include "io/assemble.hpp"
-#include "tpetra/objects.hpp"
+#include "tools/gallery/gallery.hpp"
+#include "tools/io/assemble.hpp"
+#include "tools/tpetra/objects.hpp"
 
 namespace Trigon::test {
 

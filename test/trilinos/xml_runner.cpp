@@ -12,8 +12,8 @@
 #include <filesystem>
 #include <map>
 
-#include "io/matrix_market.hpp"
 #include "support.hpp"
+#include "tools/io/matrix_market.hpp"
 
 namespace Trigon::test {
 namespace {

@@ -1,0 +1,88 @@
+# The solvers, with no MPI and no Trilinos. The layers are listed lowest first.
+add_library(trigon_core
+  runtime/algorithms.cu
+  runtime/blas.cpp
+  runtime/errors.cpp
+  runtime/executor.cpp
+  runtime/gpu_resources.cpp
+  runtime/memory.cpp
+  algebra/algebra.cpp
+  algebra/assembly.cu
+  algebra/products.cu
+  algebra/vectors.cu
+  sparse/boundary_rows.cu
+  sparse/hermitian_matrix.cu
+  sparse/input_pattern.cu
+  engine/pivots.cu
+  direct/ordering/coarsening.cu
+  direct/ordering/distances.cu
+  direct/ordering/graph.cpp
+  direct/ordering/level_sets.cpp
+  direct/ordering/library_orders.cpp
+  direct/ordering/minimum_fill.cpp
+  direct/ordering/nested_dissection.cpp
+  direct/ordering/ordering.cpp
+  direct/ordering/row_graph.cu
+  direct/ordering/separator.cpp
+  direct/ordering/subdomain.cpp
+  direct/symbolic/assembly_tree.cpp
+  direct/symbolic/fronts.cpp
+  direct/plan/distribute_entries.cu
+  direct/plan/plan.cpp
+  direct/plan/schedule.cpp
+  direct/plan/timeline.cpp
+  direct/plan/workspace.cpp
+  direct/factor/gpu_factor.cu
+  direct/factor/host_factor.cpp
+  direct/solve/gpu_solve.cu
+  direct/solve/host_solve.cpp
+  direct/cholesky.cpp
+  iterative/triangular/block_pattern.cu
+  iterative/triangular/levels.cu
+  iterative/triangular/packs.cu
+  iterative/triangular/schedule.cu
+  iterative/triangular/sweep.cu
+  iterative/ic0/breakdown.cu
+  iterative/ic0/elimination.cu
+  iterative/ic0/factor_size.cu
+  iterative/ic0/ic0_engine.cpp
+  iterative/ic0/ic0_ordering.cu
+  iterative/cg/fused_iteration.cu
+  iterative/cg/general_iteration.cu
+  iterative/cg/linear_system.cu
+  solver/conjugate_gradient.cpp
+  solver/factorization.cpp
+  solver/fingerprint.cu
+  solver/options.cpp
+  solver/placed.cpp
+  solver/registry.cpp
+  solver/safeguards.cu
+  solver/scaled_solve.cu
+  solver/triangular_solver.cu)
+add_library(Trigon::core ALIAS trigon_core)
+trigon_use_internals(trigon_core)
+target_include_directories(trigon_core PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(trigon_core PROPERTIES EXPORT_NAME core VERSION ${PROJECT_VERSION})
+
+find_package(LAPACK REQUIRED)
+target_link_libraries(trigon_core PRIVATE LAPACK::LAPACK ${CMAKE_DL_LIBS})
+
+find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(AMD_LIBRARY amd REQUIRED)
+# A static AMD does not bring its allocator along.
+find_library(SUITESPARSE_CONFIG_LIBRARY suitesparseconfig REQUIRED)
+target_include_directories(trigon_core SYSTEM PRIVATE ${AMD_INCLUDE_DIR})
+target_link_libraries(trigon_core PRIVATE ${AMD_LIBRARY} ${SUITESPARSE_CONFIG_LIBRARY})
+
+find_path(METIS_INCLUDE_DIR metis.h)
+find_library(METIS_LIBRARY metis)
+include(CMakeDependentOption)
+cmake_dependent_option(TRIGON_WITH_METIS "Offer METIS as an ordering" ON "METIS_INCLUDE_DIR;METIS_LIBRARY" OFF)
+if(TRIGON_WITH_METIS)
+  set_property(SOURCE direct/ordering/library_orders.cpp PROPERTY COMPILE_DEFINITIONS TRIGON_HAS_METIS)
+  target_include_directories(trigon_core SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  target_link_libraries(trigon_core PRIVATE ${METIS_LIBRARY})
+endif()
+
+add_subdirectory(vendor)

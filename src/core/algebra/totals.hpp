@@ -1,0 +1,41 @@
+// Where reductions leave their results.
+#pragma once
+
+#include <array>
+
+#include "runtime/array.hpp"
+
+namespace Trigon::core {
+
+/// The scratch space of reductions in one executor. Each overwrites the totals of the one before.
+class Totals {
+ public:
+  static constexpr int mostTotals = 4;
+  static constexpr int mostBlocks = 1024;
+
+  explicit Totals(const Executor& executor)
+      : executor_(executor), values_(executor, (mostBlocks + 1) * mostTotals), finished_(executor, 1) {
+    values_.fillBytes(0);
+    finished_.fillBytes(0);
+  }
+
+  const Executor& executor() const { return executor_; }
+  /// In the executor's memory, for later kernels to read.
+  double* results() { return values_.data(); }
+  double* partialSums() { return values_.data() + mostTotals; }
+  unsigned* finishedBlocks() { return finished_.data(); }
+
+  /// Waits for the device.
+  std::array<double, mostTotals> read() const {
+    std::array<double, mostTotals> totals{};
+    executor_.copy(totals.data(), Memory::host, values_.data(), executor_.memory(), sizeof(totals));
+    return totals;
+  }
+
+ private:
+  const Executor& executor_;
+  Array<double> values_;
+  Array<unsigned> finished_;
+};
+
+}  // namespace Trigon::core

@@ -1,0 +1,70 @@
+#include "direct/plan/plan.hpp"
+#include "runtime/algorithms.hpp"
+#include "runtime/for_each.cuh"
+
+namespace Trigon::core {
+namespace {
+
+struct Place {
+  int position;  ///< in the permuted matrix
+  int front;
+};
+
+/// Counts the entries of each tile or, once `entries` is set, stores them. Their order within a tile does not matter,
+/// since no two share a position.
+struct Distribute {
+  const int* columns;
+  const int* mirror;
+  const Place* places;
+  const Front* fronts;
+  const int* updateRows;
+  int* cursors;
+  TileEntry* entries;
+
+  TRIGON_HOST_DEVICE void operator()(int k) const {
+    const Place owner = places[columns[k]];
+    const int permutedRow = places[columns[mirror[k]]].position;
+    if (permutedRow < owner.position) return;
+    const Front& front = fronts[owner.front];
+    const int column = owner.position - front.firstColumn;
+    int row = permutedRow - front.firstColumn;
+    if (row >= front.pivots) {
+      row = front.pivots + lowerBound(updateRows + front.firstUpdateRow, 0, front.updateRows(), permutedRow);
+    }
+    const int slot = fetchAdd(cursors[front.tileNumber(row / tileSize, column / tileSize)], 1);
+    if (entries != nullptr) entries[slot] = {k, row % tileSize + column % tileSize * tileSize};
+  }
+};
+
+}  // namespace
+
+void distributeEntries(CholeskyPlan& plan, const Pattern& pattern, int tiles) {
+  const Executor& executor = *plan.executor;
+  Array<Place> placeArray(executor, pattern.rows);
+  Place* places = placeArray.data();
+  const Front* fronts = plan.fronts.data();
+  const int frontCount = static_cast<int>(plan.fronts.size());
+  const int* order = plan.order.data();
+  forEach(
+      executor, pattern.rows, TRIGON_LAMBDA(int position) {
+        int front = 0;
+        for (int end = frontCount; end - front > 1;) {
+          const int middle = front + (end - front) / 2;
+          (fronts[middle].firstColumn <= position ? front : end) = middle;
+        }
+        places[order[position]] = {position, front};
+      });
+
+  // The cursor of tile t is entryStart[t + 1]. Storing moves it from the tile's start to its end.
+  plan.entryStart = Array<int>(executor, tiles + std::size_t{1});
+  plan.entryStart.fillBytes(0);
+  Distribute distribute{pattern.columns.data(), pattern.mirror.data(),      places, fronts,
+                        plan.updateRows.data(), plan.entryStart.data() + 1, nullptr};
+  forEach(executor, pattern.entries(), distribute);
+  exclusiveScan(executor, distribute.cursors, tiles);
+  plan.entries = Array<TileEntry>(executor, (pattern.entries() - pattern.rows) / 2 + pattern.rows);
+  distribute.entries = plan.entries.data();
+  forEach(executor, pattern.entries(), distribute);
+}
+
+}  // namespace Trigon::core

@@ -1,0 +1,55 @@
+// The inner loop of CG, which solves A d = r from d = 0. Restarts and the true residual are handled around it.
+#pragma once
+
+#include <cfloat>
+
+#include "runtime/host_device.hpp"
+
+namespace Trigon::core {
+
+struct IterationGoal {
+  int iterations;
+  double residualSquared;
+};
+
+/// The scalars of the recurrence. They live where the vectors do.
+struct Recurrence {
+  enum class Fault { none, indefinite, overflow };
+
+  double rho = 0;  ///< r^H M^-1 r
+  double beta = 0;
+  double residualSquared = 0;
+  int iterations = 0;
+  Fault fault = Fault::none;
+
+  TRIGON_HOST_DEVICE bool reached(const IterationGoal& goal) const {
+    return fault != Fault::none || iterations >= goal.iterations || residualSquared <= goal.residualSquared;
+  }
+
+  /// Why no step can be taken along a direction with this p^H A p.
+  TRIGON_HOST_DEVICE Fault judge(double curvature) const {
+    if (!(rho > 0 && rho <= DBL_MAX && curvature >= -DBL_MAX && curvature <= DBL_MAX)) return Fault::overflow;
+    return curvature > 0 ? Fault::none : Fault::indefinite;
+  }
+
+  TRIGON_HOST_DEVICE void advance(double newRho, double newResidualSquared) {
+    *this = {newRho, newRho / rho, newResidualSquared, iterations + 1};
+  }
+};
+
+template <class T>
+class Iteration {
+ public:
+  virtual ~Iteration() = default;
+
+  /// Takes up the matrix's present values, after the preconditioner has.
+  virtual void refresh() = 0;
+  /// Starts on r = residual / norm, whose 2-norm is 1, so that no square leaves the range of doubles.
+  virtual void start(const T* residual, double norm) = 0;
+  /// Goes on until the goal is reached. Waits for the device.
+  virtual Recurrence iterate(const IterationGoal& goal) = 0;
+  /// x += norm d
+  virtual void correct(T* x, double norm) = 0;
+};
+
+}  // namespace Trigon::core

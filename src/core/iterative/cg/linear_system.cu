@@ -1,0 +1,144 @@
+#include "iterative/cg/linear_system.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "algebra/row_product.cuh"
+#include "algebra/vectors.hpp"
+#include "runtime/for_each.cuh"
+
+namespace Trigon::core {
+namespace {
+
+template <class T>
+void gatherRows(const Executor& executor, const Array<int>& rows, const T* from, T* to) {
+  const int* row = rows.data();
+  forEach(
+      executor, static_cast<int>(rows.size()), TRIGON_LAMBDA(int k) { to[k] = from[row[k]]; });
+}
+
+template <class T>
+struct CoupledRowProduct {
+  RowProduct<T> own, others;
+
+  TRIGON_HOST_DEVICE T operator()(std::int64_t row, const Lanes& lanes) const {
+    return others.x != nullptr ? own(row, lanes) + others(row, lanes) : own(row, lanes);
+  }
+};
+
+}  // namespace
+
+template <class T>
+LinearSystem<T>::LinearSystem(const HermitianMatrix<T>& matrix)
+    : matrix_(matrix), totals_(*matrix.pattern().executor) {}
+
+template <class T>
+void LinearSystem<T>::connect(const PatternView& coupling, const void* values, Neighbours<T> neighbours) {
+  if (!neighbours.exchange || !neighbours.sum) throw InvalidArgument("A halo needs both its functions.");
+  if (neighbours.ghosts < 0) throw InvalidArgument("The halo has a negative number of ghosts.");
+  if (coupling.rows != rows()) throw InvalidArgument("The coupling and the block differ in their number of rows.");
+  for (const int row : neighbours.sentRows) {
+    if (row < 0 || row >= rows())
+      throw InvalidArgument("The halo sends row " + std::to_string(row) + ", which the block lacks.");
+  }
+  coupling_ = StagedRows<T>(executor(), coupling, values, true);
+  checkIndices(executor(), coupling_.view(), neighbours.ghosts);
+  sentRows_ = Array<int>(executor(), neighbours.sentRows);
+  sent_ = Array<T>(executor(), sentRows_.size());
+  ghosts_ = Array<T>(executor(), neighbours.ghosts);
+  sentOnHost_.resize(sent_.size());
+  ghostsOnHost_.resize(ghosts_.size());
+  neighbours_ = std::move(neighbours);
+}
+
+template <class T>
+void LinearSystem<T>::together(const std::function<void()>& step) const {
+  if (!distributed()) return step();
+  std::array<double, 3> failed{};
+  constexpr std::array kinds{Failure::Kind::outOfMemory, Failure::Kind::device, Failure::Kind::invalidArgument};
+  constexpr std::array causes{"is out of memory", "has a GPU that failed", "was given arguments that it refuses"};
+  std::optional<Failure> own;
+  try {
+    step();
+  } catch (const Error& error) {
+    own = error.failure();
+    failed[std::find(kinds.begin(), kinds.end() - 1, own->kind) - kinds.begin()] = 1;
+  }
+  neighbours_.sum(failed.data(), failed.size());
+  if (own) own->raise();
+  for (std::size_t k = 0; k < kinds.size(); ++k) {
+    if (failed[k] > 0) Failure{kinds[k], std::string("Trigon_CG cannot start: a rank ") + causes[k] + "."}.raise();
+  }
+}
+
+template <class T>
+const T* LinearSystem<T>::exchange(const T* x) {
+  if (!distributed()) return nullptr;
+  gatherRows(executor(), sentRows_, x, sent_.data());
+  executor().copy(sentOnHost_.data(), Memory::host, sent_.data(), executor().memory(), sent_.bytes());
+  neighbours_.exchange(sentOnHost_.data(), ghostsOnHost_.data());
+  executor().copy(ghosts_.data(), executor().memory(), ghostsOnHost_.data(), Memory::host, ghosts_.bytes());
+  return ghosts_.data();
+}
+
+template <class T>
+void LinearSystem<T>::settleBoundaryRows(T* b, T* x) const {
+  const SparseRows<T> own = block();
+  const SparseRows<T> others = distributed() ? coupling_.view() : SparseRows<T>{};
+  const int* diagonal = matrix_.pattern().diagonal.data();
+  if (matrix_.boundary().present) matrix_.boundary().eliminate(matrix_.pattern(), matrix_.values(), {b, rows()});
+  forEach(
+      executor(), rows(), TRIGON_LAMBDA(int row) {
+        const auto holdsOnly = [row](const SparseRows<T>& a, std::int64_t allowed) {
+          for (std::int64_t k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
+            if (k != allowed && a.values[k] != T(0)) return false;
+          }
+          return true;
+        };
+        if (holdsOnly(own, diagonal[row]) && (others.rows == 0 || holdsOnly(others, -1))) {
+          x[row] = b[row] / realPart(own.values[diagonal[row]]);
+        }
+      });
+}
+
+template <class T>
+void LinearSystem<T>::multiply(const T* p, T* q, int result) {
+  const CoupledRowProduct<T> product{{block(), p}, {coupling_.view(), exchange(p)}};
+  gatherAndReduce<1>(
+      totals_, rows(), product.own.logLanes(), product,
+      TRIGON_LAMBDA(std::int64_t row, T sum, Sums<1> & sums) {
+        q[row] = sum;
+        sums.values[0] += realDot(p[row], sum);
+      },
+      result);
+  sumOverRanks(result, 1);
+}
+
+template <class T>
+void LinearSystem<T>::residual(const T* b, const T* x, T* r) {
+  const CoupledRowProduct<T> product{{block(), x}, {coupling_.view(), exchange(x)}};
+  gatherAndReduce<1>(
+      totals_, rows(), product.own.logLanes(), product,
+      TRIGON_LAMBDA(std::int64_t row, T sum, Sums<1>&) { r[row] = b[row] - sum; });
+}
+
+template <class T>
+double LinearSystem<T>::norm(DenseView<const T> x) {
+  SumOfSquares squares = sumOfSquares(totals_, x);
+  if (distributed()) neighbours_.sum(squares.parts.data(), static_cast<int>(squares.parts.size()));
+  return squares.root();
+}
+
+template <class T>
+void LinearSystem<T>::sumOverRanks(int firstResult, int count) {
+  if (!distributed()) return;
+  auto sums = totals_.read();
+  neighbours_.sum(sums.data() + firstResult, count);
+  executor().copy(totals_.results(), executor().memory(), sums.data(), Memory::host, sizeof(sums));
+}
+
+#define INSTANTIATE(T) template class LinearSystem<T>;
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::core

@@ -1,0 +1,75 @@
+#include "iterative/ic0/breakdown.hpp"
+
+#include "engine/pivots.hpp"
+#include "runtime/for_each.cuh"
+
+namespace Trigon::core {
+namespace {
+
+constexpr double smallestShift = 1e-3;
+constexpr double shiftGrowth = 2;
+
+/// A breakdown proves nothing about A, but a 2 by 2 principal minor that is not positive does.
+template <class T>
+void refuseIndefinitePairs(const HermitianMatrix<T>& matrix) {
+  const Pattern& pattern = matrix.pattern();
+  const T* values = matrix.values();
+  const int* columns = pattern.columns.data();
+  const int* mirror = pattern.mirror.data();
+  const int* diagonal = pattern.diagonal.data();
+  const auto report = matrix.fault().reporter();
+  forEach(
+      *pattern.executor, pattern.entries(), TRIGON_LAMBDA(int k) {
+        if (mirror[k] >= k) return;
+        const RealOf<T> rowRoot = cuda::std::sqrt(realPart(values[diagonal[columns[mirror[k]]]]));
+        const RealOf<T> columnRoot = cuda::std::sqrt(realPart(values[diagonal[columns[k]]]));
+        if (squaredModulus(values[k] / rowRoot / columnRoot) > 1 + pivotNoise<T>) report(0, k);
+      });
+  if (const auto fault = matrix.fault().take()) {
+    Failure{Failure::Kind::notPositiveDefinite,
+            "The matrix is not positive definite: entry ({row}, {column}) exceeds the geometric mean of the diagonal "
+            "entries of its row and column.",
+            pattern.columns.read(pattern.mirror.read(fault->position)), pattern.columns.read(fault->position)}
+        .raise();
+  }
+}
+
+[[noreturn]] void reportBreakdown(Failure failure, const char* advice) {
+  failure.kind = Failure::Kind::notPositiveDefinite;
+  failure.text = std::string("IC0 broke down at row {row}. ") + advice;
+  failure.raise();
+}
+
+}  // namespace
+
+std::vector<OptionSpec> shiftOptions() {
+  return {{"Shift", 0.0, {}, "IC0 factors A + Shift * diag(A)."},
+          {"Shift on breakdown", true, {}, "When a pivot fails, raise the shift and try again, instead of throwing."}};
+}
+
+ShiftPolicy::ShiftPolicy(const Options& options)
+    : first_(std::get<double>(options.at("Shift"))), retry_(std::get<bool>(options.at("Shift on breakdown"))) {}
+
+template <class T>
+double ShiftPolicy::factor(const HermitianMatrix<T>& matrix,
+                           const std::function<std::optional<Failure>(double)>& attempt) const {
+  double shift = first_;
+  while (const auto failure = attempt(shift)) {
+    if (shift == first_) refuseIndefinitePairs(matrix);
+    if (!retry_) {
+      reportBreakdown(*failure,
+                      "The matrix may still be positive definite: raise \"Shift\" or set \"Shift on breakdown\".");
+    }
+    // By now the scaled matrix is diagonally dominant, and only overflow can fail a pivot.
+    if (shift > matrix.pattern().rows) reportBreakdown(*failure, "No shift helps, as the entries are too large.");
+    shift = std::max(smallestShift, shiftGrowth * shift);
+  }
+  return shift;
+}
+
+#define INSTANTIATE(T)                                                                                                 \
+  template double ShiftPolicy::factor(const HermitianMatrix<T>&, const std::function<std::optional<Failure>(double)>&) \
+      const;
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::core

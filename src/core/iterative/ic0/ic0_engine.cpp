@@ -1,0 +1,88 @@
+#include "iterative/ic0/ic0_engine.hpp"
+
+#include "engine/pivots.hpp"
+#include "iterative/ic0/factor_size.hpp"
+
+namespace Trigon::core {
+namespace {
+
+Schedule plan(const Pattern& pattern, const Options& options, Memory vectors, Statistics& statistics) {
+  const BlockPattern blocks(pattern, findBlockSize(pattern));
+  const Ic0Ordering ordering =
+      chooseIc0Ordering(*pattern.executor, blocks, std::get<std::string>(options.at("Ordering")), vectors);
+  statistics.ordering = ordering.name;
+  return {*pattern.executor, blocks, ordering.levels};
+}
+
+}  // namespace
+
+std::vector<OptionSpec> ic0Options() {
+  std::vector<OptionSpec> options = shiftOptions();
+  options.insert(options.begin(),
+                 {ic0OrderingOption(),
+                  {"Factor precision",
+                   std::string("auto"),
+                   {"auto", "full", "single"},
+                   "How the factor's off-diagonal entries are stored; arithmetic is always in full precision. auto is "
+                   "single for the multicolor ordering and full for the natural one."}});
+  return options;
+}
+
+template <class T>
+Ic0Engine<T>::Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics,
+                        Memory vectors)
+    : matrix_(matrix),
+      statistics_(statistics),
+      executor_(*matrix.pattern().executor),
+      shifts_(options),
+      schedule_(plan(matrix.pattern(), options, vectors, statistics)),
+      elimination_(schedule_),
+      rowOrder_(schedule_.scalarOrder()),
+      overflow_(executor_, 1) {
+  const Pattern& pattern = matrix.pattern();
+  const auto& precision = std::get<std::string>(options.at("Factor precision"));
+  singleWanted_ = !std::is_same_v<T, SingleOf<T>> &&
+                  (precision == "single" || (precision == "auto" && statistics.ordering != "natural"));
+  work_.reserve(executor_, 2 * static_cast<std::size_t>(pattern.rows));
+  const std::size_t triangleBytes =
+      static_cast<std::size_t>(pattern.entries()) / 2 * (singleWanted_ ? sizeof(SingleOf<T>) : sizeof(T));
+  countFactor(executor_, schedule_.upper.offsets, schedule_.pattern.blockSize, false, statistics);
+  statistics.peakBytes = matrix.bytes() + schedule_.bytes() + elimination_.bytes() +
+                         static_cast<std::int64_t>(2 * triangleBytes + rowOrder_.bytes() + work_.bytes());
+}
+
+template <class T>
+void Ic0Engine<T>::factor() {
+  statistics_.shift = shifts_.factor(matrix_, [&](double shift) {
+    elimination_.run(matrix_.values(), shift);
+    return findBadPivot(matrix_, elimination_.pivots(), rowOrder_.data());
+  });
+  single_ = singleWanted_ && pack(singleTriangles_);
+  if (!single_) pack(fullTriangles_);
+}
+
+template <class T>
+template <class Stored>
+bool Ic0Engine<T>::pack(PackedTriangles<Stored>& triangles) {
+  overflow_.fillBytes(0);
+  const int blockValues = schedule_.pattern.blockSize * schedule_.pattern.blockSize;
+  elimination_.pack(schedule_.reserveSlots(triangles.lower, blockValues),
+                    schedule_.reserveSlots(triangles.upper, blockValues), overflow_.data());
+  return overflow_.read(0) == 0;
+}
+
+template <class T>
+void Ic0Engine<T>::solve(DenseView<const T> b, DenseView<T> x) {
+  withTriangles([&](const auto& triangles) {
+    using Stored = typename std::decay_t<decltype(triangles)>::Value;
+    substitute<T, Stored>(schedule_,
+                          {{Direction::forward, triangles.lower.data(), nullptr},
+                           {Direction::backward, triangles.upper.data(), inverseDiagonal()}},
+                          b, x, work_);
+  });
+}
+
+#define INSTANTIATE(T) template class Ic0Engine<T>;
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::core

@@ -1,0 +1,62 @@
+// Trigon_IC0: incomplete Cholesky without fill, on the GPU or on host threads.
+#pragma once
+
+#include "iterative/ic0/breakdown.hpp"
+#include "iterative/ic0/elimination.hpp"
+#include "iterative/ic0/ic0_ordering.hpp"
+#include "iterative/triangular/sweep.hpp"
+
+namespace Trigon::core {
+
+std::vector<OptionSpec> ic0Options();
+
+/// Both strict triangles of a matrix, by slot.
+template <class Stored>
+struct PackedTriangles {
+  using Value = Stored;
+  Array<Stored> lower, upper;
+};
+
+template <class T>
+class Ic0Engine final : public Engine<T> {
+ public:
+  Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics)
+      : Ic0Engine(matrix, options, statistics, matrix.vectorMemory()) {}
+  /// `vectors` says where the iteration around the preconditioner runs.
+  Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics, Memory vectors);
+
+  void factor() override;
+  void solve(DenseView<const T> b, DenseView<T> x) override;
+  std::vector<int> permutation() const override { return rowOrder_.toVector(); }
+
+  // For the fused iteration. M is (I + U)^H D (I + U) in the schedule's numbering.
+  const Schedule& schedule() const { return schedule_; }
+  const int* rowOrder() const { return rowOrder_.data(); }
+  const T* inverseDiagonal() const { return elimination_.inverseDiagonal(); }
+  /// Calls body(PackedTriangles) with U^H and U, in whichever precision they are stored.
+  template <class Body>
+  void withTriangles(const Body& body) const {
+    single_ ? body(singleTriangles_) : body(fullTriangles_);
+  }
+
+ private:
+  /// Returns whether every entry fits.
+  template <class Stored>
+  bool pack(PackedTriangles<Stored>& triangles);
+
+  const HermitianMatrix<T>& matrix_;
+  Statistics& statistics_;
+  const Executor& executor_;
+  ShiftPolicy shifts_;
+  Schedule schedule_;
+  Elimination<T> elimination_;
+  Array<int> rowOrder_;  ///< the permutation, row by row
+  bool singleWanted_;
+  bool single_ = false;
+  PackedTriangles<SingleOf<T>> singleTriangles_;
+  PackedTriangles<T> fullTriangles_;
+  Array<int> overflow_;
+  Array<T> work_;
+};
+
+}  // namespace Trigon::core

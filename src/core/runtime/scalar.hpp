@@ -1,0 +1,58 @@
+// Arithmetic that reads the same for real and complex kernel scalars, on host and device.
+#pragma once
+
+#include <cuda/std/cmath>
+#include <cuda/std/limits>
+
+#include "runtime/host_device.hpp"
+#include "runtime/type_map.hpp"
+
+namespace Trigon::core {
+
+template <class T>
+inline constexpr RealOf<T> epsilon = cuda::std::numeric_limits<RealOf<T>>::epsilon();
+
+template <class T>
+TRIGON_HOST_DEVICE RealOf<T> realPart(T x) {
+  if constexpr (isComplex<T>) {
+    return x.real();
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+TRIGON_HOST_DEVICE RealOf<T> imaginaryPart([[maybe_unused]] T x) {
+  if constexpr (isComplex<T>) {
+    return x.imag();
+  } else {
+    return 0;
+  }
+}
+
+template <class T>
+TRIGON_HOST_DEVICE T conjugate(T x) {
+  if constexpr (isComplex<T>) {
+    return {x.real(), -x.imag()};
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+TRIGON_HOST_DEVICE RealOf<T> squaredModulus(T x) {
+  return realPart(conjugate(x) * x);
+}
+
+/// |re| + |im|: within a factor of sqrt(2) of the modulus, and free of squares that could overflow.
+template <class T>
+TRIGON_HOST_DEVICE RealOf<T> magnitude(T x) {
+  return cuda::std::fabs(realPart(x)) + cuda::std::fabs(imaginaryPart(x));
+}
+
+template <class T>
+TRIGON_HOST_DEVICE bool isFinite(T x) {
+  return cuda::std::isfinite(realPart(x)) && cuda::std::isfinite(imaginaryPart(x));
+}
+
+}  // namespace Trigon::core

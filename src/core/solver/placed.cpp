@@ -1,0 +1,29 @@
+#include "solver/placed.hpp"
+
+#include "Trigon/core/gpu_identity.hpp"
+#include "runtime/cuda_check.hpp"
+
+namespace Trigon::core {
+
+OptionSpec deviceOption() {
+  return {"Device",
+          std::string("auto"),
+          {"auto", "cuda", "host"},
+          "Where the work runs. auto takes the GPU if there is one, except for up to " +
+              std::to_string(tuning::mostRowsForHost) + " rows in host memory."};
+}
+
+std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement) {
+  const bool small = pattern.rows <= tuning::mostRowsForHost && memoryOfVectors(pattern, placement) == Memory::host;
+  return device == "auto" && small ? "host" : device;
+}
+
+std::string gpuIdentity(const std::string& device, const PatternView& pattern, Placement placement) {
+  const Executor executor(deviceForSize(device, pattern, placement), placement);
+  if (!executor.onGpu()) return {};
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, executor.gpu()), "reading the GPU's properties");
+  return {properties.uuid.bytes, sizeof(properties.uuid.bytes)};
+}
+
+}  // namespace Trigon::core

@@ -1,0 +1,184 @@
+#include <limits>
+#include <string>
+
+#include "Trigon/core/errors.hpp"
+#include "runtime/algorithms.hpp"
+#include "runtime/for_each.cuh"
+#include "runtime/staging.hpp"
+#include "sparse/first_fault.hpp"
+#include "sparse/input_pattern.hpp"
+
+namespace Trigon::core {
+namespace {
+
+constexpr std::int64_t mostEntries = std::numeric_limits<int>::max() - 1;
+
+enum PatternFault { badOffset, badColumn, notCanonical };
+
+void refuseAbove(std::int64_t entries, const char* counted) {
+  if (entries <= mostEntries) return;
+  throw InvalidArgument("The matrix has " + std::to_string(entries) + " entries" + counted + ". The limit is " +
+                        std::to_string(mostEntries) + ".");
+}
+
+Array<int> narrowOffsets(const Executor& executor, const PatternView& view, FirstFault& fault) {
+  Array<char> buffer;
+  const OffsetReader given = stageOffsets(executor, view, buffer);
+  Array<int> result(executor, view.rows + std::size_t{1});
+  int* offsets = result.data();
+  const int rows = view.rows;
+  const std::int64_t entries = view.entries;
+  const auto report = fault.reporter();
+  forEach(
+      executor, rows + 1, TRIGON_LAMBDA(int row) {
+        const std::int64_t offset = given[row];
+        const bool valid = row == 0 ? offset == 0 : offset >= given[row - 1] && offset <= entries;
+        if (!valid || (row == rows && offset != entries)) report(badOffset, row == 0 ? 0 : row - 1);
+        offsets[row] = static_cast<int>(offset);
+      });
+  if (const auto found = fault.take()) {
+    Failure{Failure::Kind::invalidArgument,
+            "The row offsets must rise from 0 to the number of entries, and do not at row {row}.", found->position}
+        .raise();
+  }
+  return result;
+}
+
+/// Finds each row's diagonal and each entry's mirror image. Reports why, if the pattern is not canonical.
+void linkEntries(Pattern& pattern, FirstFault& fault) {
+  const Executor& executor = *pattern.executor;
+  pattern.diagonal = Array<int>(executor, pattern.rows);
+  pattern.mirror = Array<int>(executor, pattern.entries());
+  const int rows = pattern.rows;
+  const int* offsets = pattern.offsets.data();
+  const int* columns = pattern.columns.data();
+  int* diagonal = pattern.diagonal.data();
+  int* mirror = pattern.mirror.data();
+  const auto report = fault.reporter();
+  forEach(
+      executor, rows, TRIGON_LAMBDA(int row) {
+        const int k = diagonal[row] = lowerBound(columns, offsets[row], offsets[row + 1], row);
+        if (k == offsets[row + 1] || columns[k] != row) report(notCanonical, 0);
+      });
+  forEach(
+      executor, pattern.entries(), TRIGON_LAMBDA(int k) {
+        const int row = rowOf(offsets, rows, k);
+        const int column = columns[k];
+        if (column < 0 || column >= rows) return report(badColumn, k);
+        const int image = mirror[k] = lowerBound(columns, offsets[column], offsets[column + 1], row);
+        const bool sorted = k == offsets[row] || columns[k - 1] < column;
+        if (!sorted || image == offsets[column + 1] || columns[image] != row) report(notCanonical, 0);
+      });
+}
+
+/// Sorts the given entries together with their mirror images and the diagonal, and merges equal positions.
+void makeCanonical(InputPattern& input) {
+  Pattern& pattern = input.pattern;
+  const Executor& executor = *pattern.executor;
+  const int rows = pattern.rows;
+  const int given = pattern.entries();
+  refuseAbove(2 * std::int64_t{given} + rows,
+              " with their mirror images, which an unsorted or unsymmetric pattern needs");
+  const int count = 2 * given + rows;
+  const int bits = bitsFor(rows);
+  input.givenOffsets = std::move(pattern.offsets);
+  input.givenColumns = std::move(pattern.columns);
+  input.sources = Array<int>(executor, count);
+
+  Array<std::uint64_t> keyArray(executor, count);
+  std::uint64_t* keys = keyArray.data();
+  int* sources = input.sources.data();
+  const int* givenOffsets = input.givenOffsets.data();
+  const int* givenColumns = input.givenColumns.data();
+  forEach(
+      executor, given + rows, TRIGON_LAMBDA(int k) {
+        const std::uint64_t row = k < given ? rowOf(givenOffsets, rows, k) : k - given;
+        const std::uint64_t column = k < given ? givenColumns[k] : row;
+        keys[given + k] = column << bits | row;
+        sources[given + k] = -1;
+        if (k >= given) return;
+        keys[k] = row << bits | column;
+        sources[k] = k;
+      });
+  sortByKey(executor, keys, sources, count, 2 * bits);
+
+  Array<int> rankArray(executor, count + std::size_t{1});
+  int* rank = rankArray.data();
+  forEach(
+      executor, count + 1, TRIGON_LAMBDA(int k) { rank[k] = k < count && (k == 0 || keys[k] != keys[k - 1]); });
+  exclusiveScan(executor, rank, rankArray.size());
+  const int entries = rankArray.read(count);
+
+  pattern.offsets = Array<int>(executor, rows + std::size_t{1});
+  pattern.columns = Array<int>(executor, entries);
+  input.sourceStart = Array<int>(executor, entries + std::size_t{1});
+  int* offsets = pattern.offsets.data();
+  int* columns = pattern.columns.data();
+  int* sourceStart = input.sourceStart.data();
+  forEach(
+      executor, count + 1, TRIGON_LAMBDA(int k) {
+        if (k == count) {
+          offsets[rows] = entries;
+          sourceStart[entries] = count;
+        } else if (rank[k + 1] != rank[k]) {
+          const std::uint64_t row = keys[k] >> bits;
+          if (k == 0 || keys[k - 1] >> bits != row) offsets[row] = rank[k];
+          columns[rank[k]] = static_cast<int>(keys[k] - (row << bits));
+          sourceStart[rank[k]] = k;
+        }
+      });
+}
+
+}  // namespace
+
+std::int64_t InputPattern::bytes() const {
+  std::size_t total = 0;
+  for (const Array<int>* array : {&pattern.offsets, &pattern.columns, &pattern.diagonal, &pattern.mirror, &givenOffsets,
+                                  &givenColumns, &sourceStart, &sources}) {
+    total += array->bytes();
+  }
+  return static_cast<std::int64_t>(total);
+}
+
+void checkSizes(const PatternView& view) {
+  if (view.rows < 0 || view.entries < 0) throw InvalidArgument("The matrix has a negative number of rows or entries.");
+  refuseAbove(std::max<std::int64_t>(view.entries, view.rows), "");
+  if ((view.rows > 0 && view.offsets.data() == nullptr) || (view.entries > 0 && view.columns == nullptr)) {
+    throw InvalidArgument("The matrix's row offsets or columns are null.");
+  }
+  if (view.rows == 0 && view.entries > 0) throw InvalidArgument("The matrix has entries but no rows.");
+}
+
+OffsetReader stageOffsets(const Executor& executor, const PatternView& view, Array<char>& buffer) {
+  const int bytesEach = view.offsets.bytesEach();
+  const std::size_t bytes = (view.rows + std::size_t{1}) * bytesEach;
+  return {stageIn(executor, view.offsets.data(), bytes, view.memory, buffer), bytesEach};
+}
+
+InputPattern readPattern(const Executor& executor, const PatternView& view) {
+  checkSizes(view);
+  InputPattern input;
+  Pattern& pattern = input.pattern;
+  pattern.executor = &executor;
+  pattern.rows = view.rows;
+  if (view.rows == 0) return input;
+
+  FirstFault fault(executor);
+  pattern.offsets = narrowOffsets(executor, view, fault);
+  pattern.columns = Array<int>(executor, view.columns, view.entries, view.memory);
+  linkEntries(pattern, fault);
+  const auto found = fault.take();
+  if (!found) return input;
+  if (found->kind == badColumn) {
+    Failure{Failure::Kind::invalidArgument,
+            "Row {row} has column index " + std::to_string(pattern.columns.read(found->position)) +
+                ", but the matrix has " + std::to_string(view.rows) + " columns, counted from 0.",
+            rowOf(pattern.offsets.toVector().data(), view.rows, found->position)}
+        .raise();
+  }
+  makeCanonical(input);
+  linkEntries(pattern, fault);
+  return input;
+}
+
+}  // namespace Trigon::core

@@ -1,0 +1,50 @@
+// The caller's pattern, checked, and its relation to the canonical one.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/host_device.hpp"
+#include "sparse/pattern.hpp"
+
+namespace Trigon::core {
+
+/// Reads the caller's row offsets, whichever their width, on host or device.
+struct OffsetReader {
+  const void* data;
+  int bytesEach;
+
+  TRIGON_HOST_DEVICE std::int64_t operator[](int row) const {
+    return bytesEach == 4 ? static_cast<const std::int32_t*>(data)[row] : static_cast<const std::int64_t*>(data)[row];
+  }
+};
+
+/// The row that holds the entry at `position`.
+TRIGON_HOST_DEVICE int rowOf(const int* offsets, int rows, int position) {
+  return lowerBound(offsets, 0, rows + 1, position + 1) - 1;
+}
+
+struct InputPattern {
+  Pattern pattern;
+
+  // Empty if the caller's pattern is the canonical one, as it mostly is.
+  Array<int> givenOffsets;
+  Array<int> givenColumns;
+  Array<int> sourceStart;  ///< canonical entry k is the sum over sources [sourceStart[k], sourceStart[k + 1])
+  Array<int> sources;      ///< positions among the caller's entries, or -1 for none
+
+  bool canonical() const { return sourceStart.empty(); }
+  const Array<int>& offsets() const { return canonical() ? pattern.offsets : givenOffsets; }
+  const Array<int>& columns() const { return canonical() ? pattern.columns : givenColumns; }
+  std::int64_t bytes() const;
+};
+
+/// Throws InvalidArgument unless the sizes and pointers of the view make sense.
+void checkSizes(const PatternView& view);
+
+/// The view's offsets where the executor can read them, copied to `buffer` if need be.
+OffsetReader stageOffsets(const Executor& executor, const PatternView& view, Array<char>& buffer);
+
+/// Throws InvalidArgument if the view is not well-formed compressed rows.
+InputPattern readPattern(const Executor& executor, const PatternView& view);
+
+}  // namespace Trigon::core

@@ -1,0 +1,20 @@
+// The canonical pattern that every engine works on.
+#pragma once
+
+#include "runtime/array.hpp"
+
+namespace Trigon::core {
+
+/// Compressed rows with both triangles and the whole diagonal, sorted, without repeats, in the executor's memory.
+struct Pattern {
+  const Executor* executor = nullptr;
+  int rows = 0;
+  Array<int> offsets;
+  Array<int> columns;
+  Array<int> diagonal;  ///< for each row, the position of its diagonal entry
+  Array<int> mirror;    ///< for each entry (i, j), the position of (j, i)
+
+  int entries() const { return static_cast<int>(columns.size()); }
+};
+
+}  // namespace Trigon::core

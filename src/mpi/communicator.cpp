@@ -1,0 +1,179 @@
+#include "mpi/communicator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <future>
+#include <new>
+#include <numeric>
+#include <optional>
+
+#include "Trigon/core/errors.hpp"
+
+namespace Trigon::mpi {
+namespace {
+
+/// MPI counts in int, so longer runs travel in pieces.
+constexpr std::int64_t longestMessage = std::int64_t{1} << 30;
+/// Copying this many bytes takes longer than starting a thread.
+constexpr std::int64_t longRun = std::int64_t{1} << 20;
+
+/// Matters only where the application has replaced MPI's default handler, which aborts.
+void check(int status) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  throw InvalidState(std::string("MPI failed: ") + text.data());
+}
+
+void freeUnlessFinalized(MPI_Comm* comm) {
+  const std::unique_ptr<MPI_Comm> owner(comm);
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized == 0) MPI_Comm_free(comm);
+}
+
+std::optional<Failure> attempt(const std::function<void()>& step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.failure();
+  } catch (const std::bad_alloc&) {
+    return Failure{Failure::Kind::outOfMemory, "The host is out of memory."};
+  } catch (const std::exception& error) {
+    return Failure{Failure::Kind::invalidArgument, error.what()};
+  }
+}
+
+std::vector<Route::Run> runsOf(const std::vector<std::int64_t>& counts) {
+  std::vector<Route::Run> runs;
+  std::int64_t first = 0;
+  for (int rank = 0; rank < static_cast<int>(counts.size()); first += counts[rank++]) {
+    if (counts[rank] > 0) runs.push_back({rank, first, counts[rank]});
+  }
+  return runs;
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm comm) {
+  check(MPI_Comm_rank(comm, &rank_));
+  check(MPI_Comm_size(comm, &size_));
+  if (size_ == 1) return;
+  MPI_Comm duplicate = MPI_COMM_NULL;
+  check(MPI_Comm_dup(comm, &duplicate));
+  comm_.reset(new MPI_Comm(duplicate), freeUnlessFinalized);
+}
+
+bool Communicator::operator==(const Communicator& other) const {
+  if (!comm_ || !other.comm_) return comm_ == other.comm_;
+  int relation = MPI_UNEQUAL;
+  check(MPI_Comm_compare(*comm_, *other.comm_, &relation));
+  return relation == MPI_IDENT || relation == MPI_CONGRUENT;
+}
+
+void Communicator::together(const std::function<void()>& step) const {
+  const std::optional<Failure> own = attempt(step);
+  int culprit = own ? rank_ : size_;
+  if (comm_) check(MPI_Allreduce(MPI_IN_PLACE, &culprit, 1, MPI_INT, MPI_MIN, *comm_));
+  if (culprit == size_) return;
+  Failure failure = own.value_or(Failure{});
+  broadcast(culprit, failure.kind);
+  broadcast(culprit, failure.text);
+  broadcast(culprit, failure.row);
+  broadcast(culprit, failure.column);
+  failure.raise();
+}
+
+bool Communicator::any(bool condition) const {
+  double flag = condition ? 1 : 0;
+  max(&flag, 1);
+  return flag > 0;
+}
+
+void Communicator::sum(double* values, int count) const { reduce(values, count, MPI_SUM); }
+
+void Communicator::max(double* values, int count) const { reduce(values, count, MPI_MAX); }
+
+void Communicator::reduce(double* values, int count, MPI_Op operation) const {
+  if (comm_) check(MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, operation, *comm_));
+}
+
+std::vector<std::int64_t> Communicator::startsOf(std::int64_t count) const {
+  std::vector<std::int64_t> starts(size_ + 1, count);
+  starts[0] = 0;
+  if (comm_) check(MPI_Allgather(&count, 1, MPI_INT64_T, &starts[1], 1, MPI_INT64_T, *comm_));
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
+void Communicator::broadcast(int root, std::string& text) const {
+  std::size_t length = text.size();
+  broadcast(root, length);
+  text.resize(length);
+  broadcastBytes(root, text.data(), length);
+}
+
+void Communicator::broadcastBytes(int root, void* data, std::size_t bytes) const {
+  if (comm_) check(MPI_Bcast(data, static_cast<int>(bytes), MPI_BYTE, root, *comm_));
+}
+
+Route Communicator::route(const std::vector<std::int64_t>& counts) const {
+  std::vector<std::int64_t> arriving = counts;
+  if (comm_) check(MPI_Alltoall(counts.data(), 1, MPI_INT64_T, arriving.data(), 1, MPI_INT64_T, *comm_));
+  return {runsOf(counts), runsOf(arriving)};
+}
+
+Route Communicator::routeTo(int root, std::int64_t count) const {
+  std::vector<std::int64_t> counts(size_);
+  counts[root] = count;
+  return route(counts);
+}
+
+void Communicator::sendBytes(const Route& route, const char* items, char* received, std::int64_t bytesEach) const {
+  std::vector<MPI_Request> requests;
+  const auto post = [&](const std::vector<Route::Run>& runs, auto* data, auto start) {
+    const char* own = nullptr;
+    for (const Route::Run& run : runs) {
+      if (run.rank == rank_) {
+        own = data + run.first * bytesEach;
+        continue;
+      }
+      const std::int64_t end = (run.first + run.count) * bytesEach;
+      for (std::int64_t at = run.first * bytesEach; at < end; at += longestMessage) {
+        const int bytes = static_cast<int>(std::min(longestMessage, end - at));
+        check(start(data + at, bytes, MPI_BYTE, run.rank, 0, *comm_, &requests.emplace_back()));
+      }
+    }
+    return own;
+  };
+  post(route.incoming, received, MPI_Irecv);
+  const char* own = post(route.outgoing, items, MPI_Isend);
+  // Messages move only while this thread is inside MPI, so another one copies a long run of the rank's own.
+  std::future<void> copied;
+  for (const Route::Run& run : route.incoming) {
+    if (run.rank != rank_) continue;
+    const std::int64_t bytes = run.count * bytesEach;
+    const auto copy = [=] { std::copy_n(own, bytes, received + run.first * bytesEach); };
+    if (bytes < longRun || requests.empty()) {
+      copy();
+    } else {
+      copied = std::async(copy);
+    }
+  }
+  if (comm_) check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
+  if (copied.valid()) copied.get();
+}
+
+int rankOnNode() {
+  // Splitting a communicator would not do: the inner solvers of a Schwarz method each have a rank to themselves.
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+    if (const char* value = std::getenv(name)) return static_cast<int>(std::strtol(value, nullptr, 10));
+  }
+  return 0;
+}
+
+}  // namespace Trigon::mpi

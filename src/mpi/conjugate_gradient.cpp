@@ -1,0 +1,68 @@
+#include <utility>
+
+#include "mpi/gathering.hpp"
+#include "mpi/instantiate.hpp"
+#include "mpi/solvers.hpp"
+
+namespace Trigon::mpi {
+
+template <class Scalar>
+ConjugateGradient<Scalar>::ConjugateGradient(std::string preconditioner, core::Options options)
+    : preconditioner_(std::move(preconditioner)), options_(std::move(options)) {}
+
+template <class Scalar>
+void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source) {
+  if (distribution_) {
+    try {
+      return load(source);
+    } catch (const PatternChanged&) {
+      local_.reset();
+    }
+  }
+  const bool gather = shouldGather(source.layout()->comm, options_, source.placement(),
+                                   [&] { return source.rows(core::Memory::device).pattern; });
+  distribution_.emplace(source, gather ? Scope::wholeMatrix : Scope::ownBlock, options_);
+  try {
+    if (distribution_->severalWork()) halo_ = distribution_->split().halo();
+  } catch (const Error&) {
+    distribution_.reset();
+    throw;
+  }
+  load(source);
+}
+
+template <class Scalar>
+void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source) {
+  distribution_->withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) {
+    if (!local_) {
+      core::Options own = options_;
+      own.erase(gatherOption().name);
+      local_.emplace(preconditioner_, own, distribution_->placement());
+    }
+    if (distribution_->severalWork()) {
+      local_->setMatrix(matrix, distribution_->split().coupling(), halo_);
+    } else {
+      local_->setMatrix(matrix);
+    }
+  });
+  summary_ = distribution_->summarize(local_ ? Summary{local_->statistics(), local_->describe()} : Summary{});
+}
+
+template <class Scalar>
+std::vector<core::CgResult> ConjugateGradient<Scalar>::solve(const FetchOperands<Scalar>& fetch,
+                                                             const core::CgControl& control) {
+  std::vector<core::CgResult> results;
+  distribution_->withVectors(fetch, {false, true, true},
+                             [&](const Operands<Scalar>& own) { results = local_->solve(own.b, own.x, control); });
+  if (!distribution_->severalWork()) {
+    std::size_t columns = results.size();
+    distribution_->comm().broadcast(distribution_->root(), columns);
+    results.resize(columns);
+    for (core::CgResult& result : results) distribution_->comm().broadcast(distribution_->root(), result);
+  }
+  return results;
+}
+
+TRIGON_INSTANTIATE_CLASS(ConjugateGradient);
+
+}  // namespace Trigon::mpi

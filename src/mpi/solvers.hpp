@@ -1,0 +1,58 @@
+// The core's solvers for a matrix that lies across MPI ranks. All calls but the accessors are collective.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "Trigon/core/conjugate_gradient.hpp"
+#include "mpi/distribution.hpp"
+
+namespace Trigon::mpi {
+
+/// A direct solver factors the whole matrix on one rank. A preconditioner factors each rank's own block.
+template <class Scalar>
+class Factorization {
+ public:
+  /// Analyzes the pattern. `options` are resolved.
+  Factorization(const core::SolverInfo& solver, const core::Options& options, MatrixSource<Scalar>& source);
+
+  void factor(MatrixSource<Scalar>& source);
+  /// x = alpha op(M)^-1 b + beta x, after factor() has succeeded.
+  void solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta);
+
+  const Summary& summary() const { return summary_; }
+
+ private:
+  void summarize();
+
+  Distribution<Scalar> distribution_;
+  std::optional<core::Factorization<Scalar>> local_;
+  Summary summary_;
+};
+
+template <class Scalar>
+class ConjugateGradient {
+ public:
+  /// `options` are the preconditioner's and gatherOption(), resolved.
+  ConjugateGradient(std::string preconditioner, core::Options options);
+
+  /// Keeps its plans while the pattern stays the same.
+  void setMatrix(MatrixSource<Scalar>& source);
+  /// After setMatrix() has succeeded.
+  std::vector<core::CgResult> solve(const FetchOperands<Scalar>& fetch, const core::CgControl& control);
+
+  const Summary& summary() const { return summary_; }
+
+ private:
+  void load(MatrixSource<Scalar>& source);
+
+  std::string preconditioner_;
+  core::Options options_;
+  std::optional<Distribution<Scalar>> distribution_;
+  core::Halo<Scalar> halo_;
+  std::optional<core::ConjugateGradient<Scalar>> local_;
+  Summary summary_;
+};
+
+}  // namespace Trigon::mpi

@@ -1,1 +1,0 @@
-target_sources(trigon_core PRIVATE assembly_tree.cpp fronts.cpp)

@@ -1,0 +1,241 @@
+#include "tools/driver/methods.hpp"
+
+#include <BelosPseudoBlockCGSolMgr.hpp>
+#include <BelosSolverFactory_Tpetra.hpp>
+#include <BelosTpetraAdapter.hpp>
+#include <Teuchos_ParameterListAcceptor.hpp>
+#include <deque>
+#include <iostream>
+
+#include "Trigon/Views.hpp"
+#include "tools/driver/factories.hpp"
+#include "trilinos/names.hpp"
+
+namespace Trigon::driver {
+namespace {
+
+using core::equalIgnoringCase;
+using Teuchos::ParameterList;
+
+template <class Scalar>
+using Vectors = Tpetra::MultiVector<Scalar>;
+template <class Scalar>
+using LinearProblem = Belos::LinearProblem<Scalar, Vectors<Scalar>, Tpetra::Operator<Scalar>>;
+
+/// Where the stock preconditioners that have an inner solver look for its name and its parameters. The first
+/// can hold the second.
+struct Nesting {
+  const char* preconditioner;
+  const char* nameKey;
+  const char* sublist;
+};
+constexpr std::array<Nesting, 2> nestings{{{"SCHWARZ", "subdomain solver name", "subdomain solver parameters"},
+                                           {"AMESOS2", "Amesos2 solver name", "Amesos2"}}};
+
+const Nesting* findNesting(const std::string& preconditioner) {
+  for (const Nesting& nesting : nestings) {
+    if (equalIgnoringCase(nesting.preconditioner, preconditioner)) return &nesting;
+  }
+  return nullptr;
+}
+
+std::string namesOf(core::SolverInfo::Kind kind) {
+  std::string names;
+  for (const core::SolverInfo& solver : core::solvers()) names += solver.kind == kind ? solver.name + ", " : "";
+  return names;
+}
+
+/// Times a phase up to the end of the work that it has queued on the device.
+template <class Work>
+void timePhase(Report& report, const char* phase, Work work) {
+  report.time(phase, [&] {
+    work();
+    Kokkos::fence();
+  });
+}
+
+void reportOn(const Teuchos::Describable& method, Report& report) {
+  const auto* reporter = dynamic_cast<const Reporter*>(&method);
+  if (reporter == nullptr) return;
+  const core::Statistics& statistics = reporter->statistics();
+  report.device = statistics.device == core::Memory::host ? "host" : "cuda";
+  report.description = method.description();
+  report.factorEntries = statistics.factorEntries;
+  report.factorFlops = statistics.factorFlops;
+  report.shift = statistics.shift;
+}
+
+template <class Scalar>
+void solveDirectly(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
+  if (!Factories<Scalar>::hasSolver(request.solver)) {
+    throw InvalidArgument("There is no solver \"" + request.solver + "\". The solvers are " +
+                          namesOf(core::SolverInfo::Kind::direct) + "Trigon_CG, CG, " + Factories<Scalar>::stockNote +
+                          ".");
+  }
+  if (!request.preconditioner.empty() && !equalIgnoringCase(request.preconditioner, "none")) {
+    throw InvalidArgument("A direct solver takes no preconditioner. Add --solver=Trigon_CG or --solver=CG.");
+  }
+  const auto solver = Factories<Scalar>::solver(request.solver, system.a);
+  report.solver = solver->name();
+  report.direct = true;
+  Recipient recipient{solver->name(), solver->getValidParameters()->sublist(solver->name())};
+  // The report's backward error is that of A x = b.
+  for (const char* key : {"Transpose", "Trans"}) recipient.valid.remove(key, false);
+  settings.deliver({&recipient});
+  const auto list = Teuchos::parameterList("Amesos2");
+  list->sublist(solver->name()).setParameters(recipient.values);
+  solver->setParameters(list);
+
+  timePhase(report, "analyze", [&] { solver->symbolicFactorization(); });
+  timePhase(report, "factor", [&] { solver->numericFactorization(); });
+  timePhase(report, "solve", [&] { solver->solve(system.x.get(), system.b.get()); });
+  if (const std::size_t entries = solver->getStatus().getNnzLU(); entries > 0) report.factorEntries = entries;
+  reportOn(*solver, report);
+}
+
+template <class Scalar>
+void solveWithTrigonCg(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
+  Belos::SolverFactory<Scalar, Vectors<Scalar>, Tpetra::Operator<Scalar>> factory;
+  const auto solver = factory.create(request.solver, Teuchos::null);
+  Recipient recipient{adapters::cgName, *solver->getValidParameters()};
+  Recipient preconditioner{methodsInUse(request, settings).at(1)};
+  settings.deliver({&recipient, &preconditioner});
+  recipient.values.set("Preconditioner", preconditioner.name);
+  solver->setParameters(Teuchos::parameterList(recipient.values));
+
+  auto& reporter = dynamic_cast<IterationReporter&>(*solver);
+  ProgressLine line;
+  if (system.a->getComm()->getRank() == 0) reporter.onProgress([&](const core::CgProgress& now) { line.show(now); });
+  const auto problem = Teuchos::rcp(new LinearProblem<Scalar>(system.a, system.x, system.b));
+  timePhase(report, "factor", [&] { solver->setProblem(problem); });
+  timePhase(report, "solve", [&] { solver->solve(); });
+
+  report.solver = adapters::cgName;
+  if (reporter.statistics().solver != "none") report.preconditioner = reporter.statistics().solver;
+  report.iterations = solver->getNumIters();
+  reportOn(*solver, report);
+  for (const core::CgResult& result : reporter.results()) {
+    if (result.status == core::CgStatus::indefinite) {
+      Failure{Failure::Kind::notPositiveDefinite, "The matrix is not positive definite: CG met p^H A p <= 0."}.raise();
+    }
+    if (result.status != core::CgStatus::converged) report.failure = core::toString(result.status);
+  }
+}
+
+ParameterList validParametersOf(const Teuchos::Describable& preconditioner) {
+  ParameterList valid;
+  if (dynamic_cast<const Reporter*>(&preconditioner) == nullptr) ::Ifpack2::getValidParameters(valid);
+  if (const auto* acceptor = dynamic_cast<const Teuchos::ParameterListAcceptor*>(&preconditioner)) {
+    if (const auto own = acceptor->getValidParameters(); !own.is_null()) valid.setParameters(*own);
+  }
+  return valid;
+}
+
+/// Delivers the settings to Belos and to the preconditioner that it makes.
+template <class Scalar>
+auto makePreconditioner(const System<Scalar>& system, const Settings::Names& methods, const Settings& settings,
+                        Recipient& belos) {
+  const std::string& name = methods.at(1);
+  if (!Factories<Scalar>::hasPreconditioner(name)) {
+    throw InvalidArgument("There is no preconditioner \"" + name + "\". The preconditioners are " +
+                          namesOf(core::SolverInfo::Kind::preconditioner) + "none, " + Factories<Scalar>::stockNote +
+                          ".");
+  }
+  auto preconditioner = Factories<Scalar>::preconditioner(name, system.a);
+  const core::SolverInfo* ours = adapters::findFactorization(name);
+  std::deque<Recipient> chain{{ours != nullptr ? ours->name : name, validParametersOf(*preconditioner)}};
+  std::vector<Recipient*> recipients{&belos, &chain.front()};
+  for (std::size_t k = 2; k < methods.size(); ++k) {
+    Recipient& outer = chain.back();
+    Recipient inner{methods[k].empty() ? "its inner solver" : methods[k]};
+    if (isFactorization(inner.name)) {
+      inner.valid = validParametersOf(*createPreconditioner(inner.name, system.a));
+    } else if (findNesting(outer.name) == &nestings.front()) {
+      inner.valid = outer.valid;
+    }
+    outer.valid.set(findNesting(outer.name)->nameKey, "");
+    recipients.push_back(&chain.emplace_back(std::move(inner)));
+  }
+  // The stock default, ZERO, is not symmetric once there is an overlap.
+  if (findNesting(name) == &nestings.front()) chain.front().values.set("schwarz: combine mode", "ADD");
+  settings.deliver(recipients);
+  for (; chain.size() > 1; chain.pop_back()) {
+    Recipient& outer = chain[chain.size() - 2];
+    outer.values.sublist(findNesting(outer.name)->sublist).setParameters(chain.back().values);
+  }
+  preconditioner->setParameters(chain.front().values);
+  return preconditioner;
+}
+
+template <class Scalar>
+void solveWithBelosCg(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
+  Belos::PseudoBlockCGSolMgr<Scalar, Vectors<Scalar>, Tpetra::Operator<Scalar>> solver;
+  const core::CgControl defaults;
+  Recipient belos{"CG", *solver.getValidParameters()};
+  belos.values.set("Convergence Tolerance", defaults.tolerance).set("Maximum Iterations", defaults.maxIterations);
+  const auto problem = Teuchos::rcp(new LinearProblem<Scalar>(system.a, system.x, system.b));
+  if (request.preconditioner.empty() || equalIgnoringCase(request.preconditioner, "none")) {
+    settings.deliver({&belos});
+  } else {
+    const auto preconditioner = makePreconditioner(system, methodsInUse(request, settings), settings, belos);
+    timePhase(report, "analyze", [&] { preconditioner->initialize(); });
+    timePhase(report, "factor", [&] { preconditioner->compute(); });
+    problem->setLeftPrec(preconditioner);
+    const core::SolverInfo* ours = adapters::findFactorization(request.preconditioner);
+    report.preconditioner = ours != nullptr ? ours->name : request.preconditioner;
+    // Stock Ifpack2 shows its inner solver only in its description.
+    if (preconditioner->description().find(" on cuda:") != std::string::npos) report.device = "cuda";
+    reportOn(*preconditioner, report);
+  }
+  // Standard output belongs to the report.
+  belos.values.set("Output Stream", Teuchos::rcpFromRef<std::ostream>(std::cerr));
+  solver.setParameters(Teuchos::parameterList(belos.values));
+  timePhase(report, "solve", [&] {
+    problem->setProblem();
+    solver.setProblem(problem);
+    if (solver.solve() != Belos::Converged) report.failure = core::toString(core::CgStatus::iterationLimit);
+  });
+  report.solver = "CG";
+  report.iterations = solver.getNumIters();
+}
+
+}  // namespace
+
+bool isMethod(const std::string& name) {
+  // A sublist named Amesos2 is that package's. The preconditioner is AMESOS2.
+  if (name == "Amesos2") return false;
+  return equalIgnoringCase(name, "CG") || equalIgnoringCase(name, "Jacobi") || adapters::isCg(name) ||
+         isFactorization(name) || Factories<double>::hasSolver(name) || Factories<double>::hasPreconditioner(name);
+}
+
+Settings::Names methodsInUse(const Request& request, const Settings& settings) {
+  Settings::Names names{request.solver};
+  std::string preconditioner = request.preconditioner;
+  if (adapters::isCg(request.solver)) {
+    if (preconditioner.empty()) preconditioner = settings.textOf("Preconditioner", names);
+    if (preconditioner.empty()) preconditioner = core::defaultCgPreconditioner;
+  }
+  if (!preconditioner.empty()) names.push_back(preconditioner);
+  for (const Nesting& nesting : nestings) {
+    if (findNesting(names.back()) == &nesting) names.push_back(settings.textOf(nesting.nameKey, names));
+  }
+  return names;
+}
+
+template <class Scalar>
+void solveSystem(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
+  report.device = Trigon::detail::isCuda<tpetra::Map::execution_space> ? "cuda" : "host";
+  if (equalIgnoringCase(request.solver, "CG")) {
+    solveWithBelosCg(system, request, settings, report);
+  } else if (adapters::isCg(request.solver)) {
+    solveWithTrigonCg(system, request, settings, report);
+  } else {
+    solveDirectly(system, request, settings, report);
+  }
+}
+
+#define INSTANTIATE(Scalar) template void solveSystem(const System<Scalar>&, const Request&, const Settings&, Report&);
+TRIGON_IF_DOUBLE(INSTANTIATE)
+TRIGON_IF_COMPLEX_DOUBLE(INSTANTIATE)
+
+}  // namespace Trigon::driver

@@ -1,0 +1,26 @@
+// Symmetric positive definite model problems, named FAMILY-SIZE:
+//
+//   lap2d-M, lap3d-M   the 5-point and 7-point Laplacians on a grid with M points a side
+//   lshape-M           diffusion with jumping, anisotropic coefficients on an L-shaped part of M^3 cells
+//   elast-M, shell-M   linear elasticity on a cube of M^3 hexahedra, and on a plate of M by M by 2
+//   tri-K, tet-K       weighted graph Laplacians of Delaunay meshes of 1000 K random points in 2D and 3D
+#pragma once
+
+#include <string>
+
+#include "tools/io/matrix.hpp"
+
+namespace Trigon::gallery {
+
+/// The named matrix. Scalar is float, double or std::complex of either.
+///
+/// A complex matrix is D A D^H for a diagonal unitary D: truly complex, Hermitian, and with A's eigenvalues.
+/// Meshes take seconds to make, and are kept in `cacheFolder` if one is given.
+template <class Scalar = double>
+io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder = {});
+
+/// Like make(), but also takes the path of a Matrix Market file. A complex file needs a complex Scalar.
+template <class Scalar = double>
+io::Matrix<Scalar> load(const std::string& nameOrPath, const std::string& cacheFolder = {});
+
+}  // namespace Trigon::gallery

@@ -1,0 +1,28 @@
+// Matrix Market files, plain or compressed. Errors are InvalidArgument and name the file and the line.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/io/files.hpp"
+#include "tools/io/matrix.hpp"
+
+namespace Trigon::io {
+
+struct MatrixFile {
+  AnyMatrix matrix;  ///< a triangle that the header declares is mirrored
+  std::vector<std::string> warnings;
+};
+
+/// Reads a square matrix. With `impliedTriangle`, a "general" file is taken for a "hermitian" one, and without it one
+/// that has only one triangle is refused. Other asymmetry is left for the solver to find.
+MatrixFile readMatrix(const std::string& path, bool impliedTriangle = false);
+
+/// Reads the right-hand sides for a matrix with this many rows.
+AnyVectors readVectors(const std::string& path, int rows);
+
+/// Writes an array with the digits that give the same values back. Scalar is double or Complex.
+template <class Scalar>
+void writeVectors(FileWriter& file, const Vectors<Scalar>& vectors);
+
+}  // namespace Trigon::io
