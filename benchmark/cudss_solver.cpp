@@ -18,10 +18,16 @@ using MatrixHandle = std::unique_ptr<cudssMatrix, decltype(&cudssMatrixDestroy)>
 template <class Scalar>
 class Cudss final : public DirectSolver {
  public:
-  explicit Cudss(System<Scalar>& system) : system_(system) {
+  Cudss(System<Scalar>& system, bool tuned) : system_(system) {
     require(cudssCreate(&handle_));
     require(cudssSetThreadingLayer(handle_, TRIGON_CUDSS_THREADING_LAYER));
     require(cudssConfigCreate(&config_));
+    if (tuned) {
+      int levels = 14;
+      cudssMatchingAlg_t matching = CUDSS_MATCHING_ALG_NONE;
+      require(cudssConfigSet(config_, CUDSS_CONFIG_ND_NLEVELS, &levels, sizeof(levels)));
+      require(cudssConfigSet(config_, CUDSS_CONFIG_MATCHING_ALG, &matching, sizeof(matching)));
+    }
     require(cudssDataCreate(handle_, &data_));
     const auto [pattern, values] = system.a();
     cudssMatrix_t a = nullptr;
@@ -99,11 +105,11 @@ class Cudss final : public DirectSolver {
 }  // namespace
 
 template <class Scalar>
-std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system) {
-  return std::make_unique<Cudss<Scalar>>(system);
+std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system, bool tuned) {
+  return std::make_unique<Cudss<Scalar>>(system, tuned);
 }
 
-#define INSTANTIATE(Scalar) template std::unique_ptr<DirectSolver> makeCudss(System<Scalar>&);
+#define INSTANTIATE(Scalar) template std::unique_ptr<DirectSolver> makeCudss(System<Scalar>&, bool);
 TRIGON_FOR_PUBLIC_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::benchmark

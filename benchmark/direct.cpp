@@ -24,7 +24,8 @@ class TrigonSolver final : public DirectSolver {
             {"factor_entries", statistics.factorEntries},
             {"factor_flops", statistics.factorFlops},
             {"peak_bytes", statistics.peakBytes},
-            {"refinement_steps", statistics.refinementSteps}};
+            {"refinement_steps", statistics.refinementSteps},
+            {"condition_estimate", statistics.conditionEstimate}};
   }
 
  private:
@@ -43,7 +44,9 @@ std::vector<std::pair<std::string, Maker>> enginesFor(System<Scalar>& system) {
     engines.emplace_back(info.name, [&] { return std::make_unique<TrigonSolver<Scalar>>(info.name, system); });
   }
 #ifdef TRIGON_HAVE_CUDSS
-  if (gpu) engines.emplace_back("cuDSS", [&] { return makeCudss(system); });
+  for (const bool tuned : {false, true}) {
+    if (gpu) engines.emplace_back("cuDSS", [&, tuned] { return makeCudss(system, tuned); });
+  }
 #endif
 #ifdef TRIGON_HAVE_CHOLMOD
   if constexpr (std::is_same_v<Scalar, double>) {
@@ -86,6 +89,16 @@ Json timeEngine(const Maker& make, System<Scalar>& system, const Settings& setti
   return row;
 }
 
+/// A peer with two settings is credited with the better one in each step, and in memory.
+Json betterOf(Json row, const Json& other) {
+  if (other["correct"] != true) return row;
+  if (row["correct"] != true) return other;
+  for (const auto& [key, value] : other.items()) {
+    if (key.find("_ms") != std::string::npos || key == "peak_bytes") row[key] = std::min(row[key], value);
+  }
+  return row;
+}
+
 }  // namespace
 
 template <class Scalar>
@@ -101,7 +114,11 @@ Json timeDirectSolvers(const core::Executor& executor, const io::Matrix<Scalar>&
       row["correct"] = false;
       row["error"] = error.what();
     }
-    rows.push_back(row);
+    if (!rows.empty() && rows.back()["engine"] == name) {
+      rows.back() = betterOf(rows.back(), row);
+    } else {
+      rows.push_back(row);
+    }
   }
   return rows;
 }

@@ -18,8 +18,9 @@ class DirectSolver {
   virtual Json facts() const = 0;
 };
 
+/// `tuned` takes 14 levels of dissection and no matching, which is often better than the defaults.
 template <class Scalar>
-std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system);
+std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system, bool tuned);
 
 std::unique_ptr<DirectSolver> makeCholmod(System<double>& system);
 

@@ -5,7 +5,7 @@
 #include "Trigon/core/conjugate_gradient.hpp"
 #include "library_cg.hpp"
 #include "parts.hpp"
-#include "solver/registry.hpp"
+#include "solver/analyzed_pattern.hpp"
 
 namespace Trigon::benchmark {
 namespace {
@@ -27,15 +27,16 @@ bool haveCusparse(const Executor& executor) { return executor.onGpu() && core::f
 /// csric02 with its analysis, and the analyses of both SpSV.
 template <class Scalar>
 struct CusparseFactor {
-  explicit CusparseFactor(const System<Scalar>& system) : matrix(system.executor, system.a().pattern) {
-    const core::SolverInfo& solver = core::requireSolver("cuSPARSE_IC0");
-    matrix.load(system.a().pattern, system.a().values);
-    engine = core::makeEngine(solver, matrix, core::resolveOptions(solver.name, solver.options, {}), statistics);
+  explicit CusparseFactor(const System<Scalar>& system)
+      : analysis(core::Choice(core::requireFactorization("cuSPARSE_IC0"), {}), system.a().pattern, {}, sizeof(Scalar)),
+        numbers(system.executor, analysis, {}, statistics) {
+    numbers.given.load(system.a().values, system.executor.memory());
+    numbers.matrix.update();
   }
 
-  core::HermitianMatrix<core::KernelOf<Scalar>> matrix;
+  core::AnalyzedPattern analysis;
   core::Statistics statistics;
-  std::unique_ptr<core::Engine<core::KernelOf<Scalar>>> engine;
+  core::Numbers<core::KernelOf<Scalar>> numbers;
 };
 
 /// The median of three times that measure() returns, or the first alone if it is long.
@@ -108,8 +109,8 @@ double distanceFromCusparse(System<Scalar>& system, const std::vector<int>& orde
   std::vector<T> values(n);
   for (int i = 0; i < n; ++i) values[i] = b[order[i]];
   core::Array<T> vector(executor, values);
-  peer.engine->factor();
-  peer.engine->solve({vector.data(), n}, {vector.data(), n});
+  peer.numbers.engine->factor();
+  peer.numbers.engine->solve({vector.data(), n}, {vector.data(), n});
   values = vector.toVector();
   double distance = 0;
   double largest = 0;
@@ -148,20 +149,21 @@ Json timeCusparseIc0(System<Scalar>& system, const Settings& settings) {
   const Executor& executor = system.executor;
   std::optional<CusparseFactor<Scalar>> peer;
   const auto apply = [&](int columns) {
-    peer->engine->solve(
+    peer->numbers.engine->solve(
         {reinterpret_cast<const T*>(system.b(1).data), system.host.rows, columns, system.host.rows, executor.memory()},
         {reinterpret_cast<T*>(system.x(1).data), system.host.rows, columns, system.host.rows, executor.memory()});
   };
   Json row{{"engine", "cuSPARSE_IC0"}, {"variant", "natural"}};
   row["setup_ms"] = medianOfThree(settings, [&] {
     peer.emplace(system);
-    return timeOnce(executor, [&] { peer->engine->factor(); });
+    return timeOnce(executor, [&] { peer->numbers.engine->factor(); });
   });
-  row["refactor_ms"] = timeRepeated(executor, settings, [&] { peer->engine->factor(); });
+  row["refactor_ms"] = timeRepeated(executor, settings, [&] { peer->numbers.engine->factor(); });
   row["apply_ms"] = timeRepeated(executor, settings, [&] { apply(1); });
   system.poison();
   row["apply8_ms"] = timeRepeated(executor, settings, [&] { apply(manyColumns); });
-  row["correct"] = distanceFromCusparse(system, peer->engine->permutation()) <= (singlePrecision<Scalar> ? 1e-3 : 1e-9);
+  row["correct"] = distanceFromCusparse(system, peer->analysis.arrays->plan->permutation()) <=
+                   (singlePrecision<Scalar> ? 1e-3 : 1e-9);
   return row;
 }
 
@@ -215,9 +217,10 @@ Json timeLibraryCg(System<Scalar>& system, const std::string& variant, double& l
   const double total = medianOfThree(settings, [&] {
     std::optional<CusparseFactor<Scalar>> peer;
     if (variant != "none") peer.emplace(system);
-    setups.push_back(peer ? timeOnce(executor, [&] { peer->engine->factor(); }) : 0);
+    setups.push_back(peer ? timeOnce(executor, [&] { peer->numbers.engine->factor(); }) : 0);
     return setups.back() + timeOnce(executor, [&] {
-             iterations = loop.solve(peer ? peer->engine.get() : nullptr, tolerance<Scalar>, mostIterations, limit);
+             iterations =
+                 loop.solve(peer ? peer->numbers.engine.get() : nullptr, tolerance<Scalar>, mostIterations, limit);
            });
   });
   if (iterations < 0 || iterations == mostIterations) {

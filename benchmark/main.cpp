@@ -76,7 +76,9 @@ void run(const core::Executor& executor, const std::string& scalar, const std::v
     const std::string file = std::filesystem::path(matrices[m]).filename();
     for (const std::string& part : parts) {
       for (const Json& measured : allParts<Scalar>().at(part)(executor, matrix, settings)) {
-        Json row{{"part", part}, {"matrix", file.substr(0, file.find(".mtx"))}, {"scalar", scalar}};
+        Json row{{"part", part},
+                 {"matrix", file.substr(0, std::min(file.find(".mtx"), file.find("_g.nas")))},
+                 {"scalar", scalar}};
         row.update(measured);
         print(row);
         row["rows"] = matrix.rows;
@@ -103,7 +105,7 @@ int runBenchmark(int argc, char** argv) {
   const auto addList = [&](const char* name, std::vector<std::string>& list, const char* description) {
     return app.add_option(name, list, description)->delimiter(',')->allow_extra_args(false);
   };
-  app.add_option("matrices", matrices, "Matrix Market files or gallery names (default: the suite)");
+  app.add_option("matrices", matrices, "Matrix Market files, Nastran decks or gallery names (default: the suite)");
   addList("--parts", parts, "What to time (default: all)")->check(CLI::IsMember(allParts<double>()));
   addList("--engines", settings.engines, "Solver names, cuDSS, CHOLMOD or cuSPARSE_CG (default: all that can run)");
   addList("--scalars", scalars, "Scalar types (default: double)")->check(CLI::IsMember(runners));

@@ -7,11 +7,14 @@ add_library(Trigon::all_libs ALIAS trigon_all_libs)
 set_target_properties(trigon_all_libs PROPERTIES EXPORT_NAME all_libs)
 target_link_libraries(trigon_all_libs INTERFACE Trigon::core)
 
+add_custom_target(trigon_installed)  # all that is installed, without the tests and the benchmarks
+
 # Installs a library or a program so that it finds the others wherever the prefix is moved.
 function(trigon_install target component)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN" "$ORIGIN/${to_libraries}")
   set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(trigon_installed ${target})
   install(TARGETS ${target} ${ARGN} COMPONENT ${component})
 endfunction()
 

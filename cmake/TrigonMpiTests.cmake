@@ -1,7 +1,7 @@
 # Lets Open MPI start more ranks than there are cores, also in a container, without tying them to cores.
 # It leaks, so LeakSanitizer is left to the tests without it.
 set(TRIGON_MPI_TEST_ENVIRONMENT
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_WAIT_POLICY=passive OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
   PRTE_MCA_mapby=:oversubscribe PRTE_MCA_bindto=none ASAN_OPTIONS=detect_leaks=0)
 

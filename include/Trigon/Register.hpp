@@ -10,8 +10,8 @@ namespace Trigon {
 ///  - Trilinos::Details::getLinearSolver, in the packages "Amesos2", "Ifpack2" and "Trigon".
 void registerSolvers();
 
-/// MueLu makes a new coarse solver in each set-up, so Trigon keeps the last one that MueLu destroyed, if it is below
-/// 1 GiB, for the sake of its analysis. This frees it before Kokkos::finalize does.
+/// MueLu makes a new coarse solver in each set-up, so Belos's solver managers share a cache of up to 256 MB of
+/// analyses. This empties it before Kokkos::finalize does.
 void releaseSpareSolvers();
 
 }  // namespace Trigon

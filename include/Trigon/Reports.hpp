@@ -19,6 +19,16 @@ class Reporter {
   virtual const core::Statistics& statistics() const = 0;
 };
 
+/// Implemented by the Amesos2 solvers, the Ifpack2 preconditioners and the Belos solver managers. Calls are collective.
+template <class Vectors>
+class Factors {
+ public:
+  virtual ~Factors() = default;
+
+  /// A basis of the null space that a direct solver has fixed: rows - rank vectors on the matrix's domain map.
+  virtual void nullSpace(Vectors& basis) const = 0;
+};
+
 /// Implemented by the Belos solver managers.
 class IterationReporter : public Reporter {
  public:

@@ -41,6 +41,10 @@ template <class Matrix>
 auto createInverse(const Teuchos::RCP<Matrix>& a, const std::string& name = "Trigon_Cholesky",
                    const Teuchos::ParameterList& parameters = {}) {
   auto inverse = createPreconditioner(name, a);
+  if (isDirectSolver(name)) {  // no outer iteration judges the answers
+    inverse->setParameters(
+        Teuchos::ParameterList().set(core::nullPivotsKey, "refuse").set(core::inaccurateSolvesKey, "throw"));
+  }
   inverse->setParameters(parameters);
   inverse->compute();
   return inverse;

@@ -6,6 +6,8 @@ add_library(trigon_core
   runtime/executor.cpp
   runtime/gpu_resources.cpp
   runtime/memory.cpp
+  runtime/node.cpp
+  runtime/pinned_ring.cpp
   algebra/algebra.cpp
   algebra/assembly.cu
   algebra/products.cu
@@ -13,13 +15,16 @@ add_library(trigon_core
   sparse/boundary_rows.cu
   sparse/hermitian_matrix.cu
   sparse/input_pattern.cu
-  engine/pivots.cu
+  sparse/matrix.cu
+  engine/inverse.cpp
   direct/ordering/coarsening.cu
   direct/ordering/distances.cu
   direct/ordering/graph.cpp
+  direct/ordering/grid_search.cpp
   direct/ordering/level_sets.cpp
   direct/ordering/library_orders.cpp
   direct/ordering/minimum_fill.cpp
+  direct/ordering/multilevel_search.cpp
   direct/ordering/nested_dissection.cpp
   direct/ordering/ordering.cpp
   direct/ordering/row_graph.cu
@@ -27,15 +32,22 @@ add_library(trigon_core
   direct/ordering/subdomain.cpp
   direct/symbolic/assembly_tree.cpp
   direct/symbolic/fronts.cpp
+  direct/plan/arena.cpp
   direct/plan/distribute_entries.cu
+  direct/plan/phases.cpp
   direct/plan/plan.cpp
   direct/plan/schedule.cpp
   direct/plan/timeline.cpp
-  direct/plan/workspace.cpp
   direct/factor/gpu_factor.cu
   direct/factor/host_factor.cpp
   direct/solve/gpu_solve.cu
   direct/solve/host_solve.cpp
+  direct/safeguards/evidence.cu
+  direct/safeguards/gmres.cpp
+  direct/safeguards/refinement.cpp
+  direct/safeguards/residuals.cu
+  direct/safeguards/safeguards.cpp
+  direct/safeguards/spectrum.cu
   direct/cholesky.cpp
   iterative/triangular/block_pattern.cu
   iterative/triangular/levels.cu
@@ -50,13 +62,14 @@ add_library(trigon_core
   iterative/cg/fused_iteration.cu
   iterative/cg/general_iteration.cu
   iterative/cg/linear_system.cu
+  iterative/cg/restarts.cpp
+  solver/analysis.cpp
   solver/conjugate_gradient.cpp
   solver/factorization.cpp
   solver/fingerprint.cu
   solver/options.cpp
   solver/placed.cpp
   solver/registry.cpp
-  solver/safeguards.cu
   solver/scaled_solve.cu
   solver/triangular_solver.cu)
 add_library(Trigon::core ALIAS trigon_core)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <future>
 #include <new>
 #include <numeric>
@@ -27,6 +26,12 @@ void check(int status) {
   throw InvalidState(std::string("MPI failed: ") + text.data());
 }
 
+bool allowsThreads() {
+  int level = MPI_THREAD_SINGLE;
+  check(MPI_Query_thread(&level));
+  return level >= MPI_THREAD_FUNNELED;
+}
+
 void freeUnlessFinalized(MPI_Comm* comm) {
   const std::unique_ptr<MPI_Comm> owner(comm);
   int finalized = 0;
@@ -43,7 +48,9 @@ std::optional<Failure> attempt(const std::function<void()>& step) {
   } catch (const std::bad_alloc&) {
     return Failure{Failure::Kind::outOfMemory, "The host is out of memory."};
   } catch (const std::exception& error) {
-    return Failure{Failure::Kind::invalidArgument, error.what()};
+    return Failure{Failure::Kind::other, error.what()};
+  } catch (...) {
+    return Failure{Failure::Kind::other, "An exception of an unknown type was thrown."};
   }
 }
 
@@ -157,7 +164,7 @@ void Communicator::sendBytes(const Route& route, const char* items, char* receiv
     if (run.rank != rank_) continue;
     const std::int64_t bytes = run.count * bytesEach;
     const auto copy = [=] { std::copy_n(own, bytes, received + run.first * bytesEach); };
-    if (bytes < longRun || requests.empty()) {
+    if (bytes < longRun || requests.empty() || !allowsThreads()) {
       copy();
     } else {
       copied = std::async(copy);
@@ -165,15 +172,6 @@ void Communicator::sendBytes(const Route& route, const char* items, char* receiv
   }
   if (comm_) check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
   if (copied.valid()) copied.get();
-}
-
-int rankOnNode() {
-  // Splitting a communicator would not do: the inner solvers of a Schwarz method each have a rank to themselves.
-  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                           "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
-    if (const char* value = std::getenv(name)) return static_cast<int>(std::strtol(value, nullptr, 10));
-  }
-  return 0;
 }
 
 }  // namespace Trigon::mpi

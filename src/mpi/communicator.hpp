@@ -82,7 +82,4 @@ class Communicator {
   int size_ = 1;
 };
 
-/// The rank among the processes of this node, as the launcher tells it, or 0. This is not collective.
-int rankOnNode();
-
 }  // namespace Trigon::mpi

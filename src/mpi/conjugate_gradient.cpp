@@ -40,7 +40,7 @@ void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source) {
       local_.emplace(preconditioner_, own, distribution_->placement());
     }
     if (distribution_->severalWork()) {
-      local_->setMatrix(matrix, distribution_->split().coupling(), halo_);
+      local_->setMatrix(matrix, distribution_->split().coupling().view(), halo_);
     } else {
       local_->setMatrix(matrix);
     }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "Trigon/core/gpu_identity.hpp"
 #include "mpi/instantiate.hpp"
 
 namespace Trigon::mpi {
@@ -58,6 +59,7 @@ Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, co
       for (int rank = 0; rank <= comm().size(); ++rank) shares[rank] = rank <= root_ ? 0 : allRows;
     } else {
       split_.emplace(layout_, local_, severalOwners_ && core::isSetTo(options, "One triangle", true));
+      if (severalOwners_) checks_.emplace(layout_, *split_);
     }
   }
   workingRows_ = static_cast<int>(shares[comm().rank() + 1] - shares[comm().rank()]);
@@ -70,7 +72,7 @@ Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, co
 template <class Scalar>
 core::Placement Distribution<Scalar>::placement() const {
   core::Placement placement = placement_;
-  placement.turn = rankOnNode();
+  placement.turn = core::rankOnNode();
   if (domain_) placement.deviceVectors = false;
   return placement;
 }
@@ -93,7 +95,9 @@ void Distribution<Scalar>::withMatrix(MatrixSource<Scalar>& source, bool values,
   if (copies()) {
     Scalar* target = buffer_ != nullptr ? buffer_ : ownBuffer_.data();
     if (values) gathered_ ? gathered_->load(matrix.values, target) : split_->load(matrix.values, target);
+    if (values && checks_) checks_->run(*split_, target);
     matrix = {copy->view(), target};
+    matrix.pattern.part = severalWork();
   }
   layout_->together(origin(), [&] {
     if (works()) work(matrix);
@@ -109,7 +113,8 @@ void Distribution<Scalar>::withVectors(const FetchOperands<Scalar>& fetch, Acces
     given = fetch(moved ? Memory::host : Memory::device);
     const int domainRows = layout_->domain.size();
     const int rangeRows = layout_->range.size();
-    checkShape(given, access.transposed ? domainRows : rangeRows, access.transposed ? rangeRows : domainRows);
+    checkShape(given, access.transposed || access.withoutB ? domainRows : rangeRows,
+               access.transposed ? rangeRows : domainRows);
     if (!moved) return;
     b_.resize(static_cast<std::size_t>(workingRows_) * given.b.columns);
     x_.resize(b_.size());
@@ -132,7 +137,7 @@ void Distribution<Scalar>::withVectors(const FetchOperands<Scalar>& fetch, Acces
   std::optional<Exchange<Scalar>>& bPlan = range_ && !access.transposed ? range_ : domain_;
   std::optional<Exchange<Scalar>>& xPlan = range_ && access.transposed ? range_ : domain_;
   for (std::int64_t j = 0; moved && j < columns; ++j) {
-    bPlan->push(given.b.data + j * given.b.stride, b_.data() + j * workingRows_);
+    if (!access.withoutB) bPlan->push(given.b.data + j * given.b.stride, b_.data() + j * workingRows_);
     if (access.readsX) xPlan->push(given.x.data + j * given.x.stride, x_.data() + j * workingRows_);
   }
   layout_->together(origin(), [&] {
@@ -147,9 +152,9 @@ template <class Scalar>
 Summary Distribution<Scalar>::summarize(Summary own) const {
   if (comm().size() == 1) return own;
   core::Statistics& s = own.statistics;
-  std::array<double, 4> sums{1.0 * s.rows, static_cast<double>(s.entries), static_cast<double>(s.factorEntries),
-                             s.factorFlops};
-  std::array<double, 3> maxima{static_cast<double>(s.peakBytes), s.shift, 1.0 * s.refinementSteps};
+  std::array<double, 5> sums{1.0 * s.rows, static_cast<double>(s.entries), static_cast<double>(s.factorEntries),
+                             s.factorFlops, 1.0 * s.rank};
+  std::array<double, 4> maxima{static_cast<double>(s.peakBytes), s.shift, 1.0 * s.refinementSteps, s.conditionEstimate};
   comm().sum(sums.data(), sums.size());
   comm().max(maxima.data(), maxima.size());
   s.rows = static_cast<int>(std::min<double>(sums[0], std::numeric_limits<int>::max()));
@@ -159,6 +164,8 @@ Summary Distribution<Scalar>::summarize(Summary own) const {
   s.peakBytes = static_cast<std::int64_t>(maxima[0]);
   s.shift = maxima[1];
   s.refinementSteps = static_cast<int>(maxima[2]);
+  s.conditionEstimate = maxima[3];
+  s.rank = static_cast<int>(sums[4]);
   comm().broadcast(root_, s.device);
   for (std::string* text : {&s.solver, &s.ordering, &own.description}) comm().broadcast(root_, *text);
   own.description += (severalWork() ? " (the block of rank " : " (on rank ") + std::to_string(root_) + " of " +

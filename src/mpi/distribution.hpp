@@ -10,7 +10,7 @@
 #include "Trigon/core/factorization.hpp"
 #include "mpi/exchange.hpp"
 #include "mpi/gathered_matrix.hpp"
-#include "mpi/split_matrix.hpp"
+#include "mpi/split_checks.hpp"
 
 namespace Trigon::mpi {
 
@@ -42,6 +42,7 @@ class Distribution {
   Distribution(MatrixSource<Scalar>& source, Scope scope, const core::Options& options);
 
   const Communicator& comm() const { return layout_->comm; }
+  Scope scope() const { return scope_; }
   /// The rank with the most rows. It always works.
   int root() const { return root_; }
   bool works() const { return severalWork() || comm().rank() == root_; }
@@ -63,6 +64,7 @@ class Distribution {
     bool transposed = false;  ///< b lies on the domain and x on the range
     bool readsX = false;
     bool collectiveWork = false;  ///< so no rank may start it unless all do
+    bool withoutB = false;        ///< b has the shape of x, and is not read
   };
   /// Gives each working rank its rows of the vectors. If every rank has them already and the work is not collective,
   /// as in a preconditioner's apply, nothing at all is communicated.
@@ -86,6 +88,7 @@ class Distribution {
   // With neither of these, the source's rows are handed over as they are.
   std::optional<GatheredMatrix<Scalar>> gathered_;
   std::optional<SplitMatrix<Scalar>> split_;
+  std::optional<SplitChecks<Scalar>> checks_;
   HostPattern local_;
   Scalar* buffer_ = nullptr;
   std::vector<Scalar> ownBuffer_;

@@ -5,11 +5,16 @@ namespace Trigon::mpi {
 
 template <class Scalar>
 Factorization<Scalar>::Factorization(const core::SolverInfo& solver, const core::Options& options,
-                                     MatrixSource<Scalar>& source)
+                                     MatrixSource<Scalar>& source, core::AnalysisCache* cache)
     : distribution_(source, solver.kind == core::SolverInfo::Kind::direct ? Scope::wholeMatrix : Scope::ownBlock,
                     options) {
   distribution_.withMatrix(source, false, [&](const core::CsrView<Scalar>& matrix) {
-    local_.emplace(solver.name, options, distribution_.placement()).analyze(matrix.pattern);
+    const core::Placement placement = distribution_.placement();
+    if (cache != nullptr) {
+      local_.emplace(cache->get(solver.name, matrix.pattern, options, placement), placement);
+    } else {
+      local_.emplace(solver.name, options, placement).analyze(matrix.pattern);
+    }
     if (distribution_.copies()) distribution_.copyValuesTo(local_->valueBuffer());
   });
   summarize();
@@ -24,9 +29,20 @@ void Factorization<Scalar>::factor(MatrixSource<Scalar>& source) {
 }
 
 template <class Scalar>
-void Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta) {
-  distribution_.withVectors(fetch, {mode != core::Mode::plain, beta != Scalar(0)},
-                            [&](const Operands<Scalar>& own) { local_->solve(own.b, own.x, mode, alpha, beta); });
+bool Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta) {
+  bool solved = true;
+  distribution_.withVectors(fetch, {mode != core::Mode::plain, beta != Scalar(0)}, [&](const Operands<Scalar>& own) {
+    solved = local_->solve(own.b, own.x, mode, alpha, beta);
+  });
+  if (distribution_.scope() == Scope::wholeMatrix) distribution_.comm().broadcast(distribution_.root(), solved);
+  return solved;
+}
+
+template <class Scalar>
+void Factorization<Scalar>::nullSpace(const FetchOperands<Scalar>& fetch) {
+  typename Distribution<Scalar>::Access access;
+  access.collectiveWork = access.withoutB = true;
+  distribution_.withVectors(fetch, access, [&](const Operands<Scalar>& own) { local_->nullSpace(own.x); });
 }
 
 template <class Scalar>

@@ -24,7 +24,7 @@ bool shouldGather(const Communicator& comm, const core::Options& options, core::
   constexpr double mostEntries = 1 << 29;
   std::array<double, 2> sums{};                          // of the ranks on a GPU, and of the entries
   std::array<double, 2> extremes{-HUGE_VAL, -HUGE_VAL};  // of the GPUs' labels, and of their negatives
-  placement.turn = rankOnNode();
+  placement.turn = core::rankOnNode();
   comm.together([&] {
     const core::PatternView pattern = own();
     const std::string gpu = core::gpuIdentity(std::get<std::string>(options.at("Device")), pattern, placement);

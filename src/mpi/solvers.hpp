@@ -14,12 +14,15 @@ namespace Trigon::mpi {
 template <class Scalar>
 class Factorization {
  public:
-  /// Analyzes the pattern. `options` are resolved.
-  Factorization(const core::SolverInfo& solver, const core::Options& options, MatrixSource<Scalar>& source);
+  /// Analyzes the pattern. `options` are resolved. With a cache, each working rank looks there first.
+  Factorization(const core::SolverInfo& solver, const core::Options& options, MatrixSource<Scalar>& source,
+                core::AnalysisCache* cache = nullptr);
 
   void factor(MatrixSource<Scalar>& source);
-  /// x = alpha op(M)^-1 b + beta x, after factor() has succeeded.
-  void solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta);
+  /// x = alpha op(M)^-1 b + beta x, after factor() has succeeded. Returns what the core's solve does.
+  bool solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta);
+  /// Into the operands' x.
+  void nullSpace(const FetchOperands<Scalar>& fetch);
 
   const Summary& summary() const { return summary_; }
 
@@ -41,6 +44,8 @@ class ConjugateGradient {
   void setMatrix(MatrixSource<Scalar>& source);
   /// After setMatrix() has succeeded.
   std::vector<core::CgResult> solve(const FetchOperands<Scalar>& fetch, const core::CgControl& control);
+  /// Whether this is the one rank that speaks for those that iterate.
+  bool leads() const { return distribution_->comm().rank() == distribution_->root(); }
 
   const Summary& summary() const { return summary_; }
 

@@ -1,21 +1,23 @@
-add_library(trigon_trilinos
+add_library(trigon_trilinos ${TRIGON_ADAPTER_LINKAGE}
   named_cg.cpp
   named_factorization.cpp
   named_solver.cpp
   names.cpp
   parameters.cpp)
 add_library(Trigon::trilinos ALIAS trigon_trilinos)
-trigon_add_tpetra_sources(trigon_trilinos factories.cpp step.cpp)
+trigon_add_tpetra_sources(trigon_trilinos analysis_cache.cpp factories.cpp step.cpp)
 target_include_directories(trigon_trilinos PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(trigon_trilinos PUBLIC Trigon::mpi Trigon::stock_trilinos)
 set_target_properties(trigon_trilinos PROPERTIES EXPORT_NAME trilinos VERSION ${PROJECT_VERSION})
 
 include(CheckCXXSourceCompiles)
 block()
-  set(CMAKE_REQUIRED_INCLUDES ${PROJECT_SOURCE_DIR}/src)
-  set(CMAKE_REQUIRED_LIBRARIES Trigon::stock_trilinos)
+  # Headers only: the targets may carry Kokkos's flags for nvcc.
+  set(CMAKE_REQUIRED_INCLUDES ${PROJECT_SOURCE_DIR}/src ${TRIGON_TRILINOS_HEADERS} ${MPI_CXX_INCLUDE_DIRS})
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  set(CMAKE_CXX_STANDARD ${TRIGON_TRILINOS_STANDARD})
   check_cxx_source_compiles([[
-    #include "trilinos/internals.hpp"
+    #include "trilinos/registry_opener.hpp"
     namespace Trigon::adapters {
     TRIGON_OPEN_REPOSITORY(Trilinos::Details::Impl::LinearSolverFactoryRepository<int, int, int>)
     }
@@ -30,7 +32,7 @@ endif()
 
 # A library of its own, because Stratimikos brings most of Trilinos with it.
 if(TARGET Trigon::stock_stratimikos)
-  add_library(trigon_stratimikos)
+  add_library(trigon_stratimikos ${TRIGON_ADAPTER_LINKAGE})
   add_library(Trigon::stratimikos ALIAS trigon_stratimikos)
   trigon_add_tpetra_sources(trigon_stratimikos stratimikos.cpp)
   target_link_libraries(trigon_stratimikos PUBLIC trigon_trilinos Trigon::stock_stratimikos)

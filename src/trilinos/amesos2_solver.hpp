@@ -5,19 +5,19 @@
 #include <string>
 
 #include "Trigon/Reports.hpp"
+#include "trilinos/amesos2_status.hpp"
 #include "trilinos/describe.hpp"
-#include "trilinos/internals.hpp"
 
 namespace Trigon::adapters {
 
 /// A phase that is called is redone from the matrix as it is now, and earlier phases that are missing run first.
 template <class Matrix, class Vector, class Scalar, class System>
-class Amesos2Solver final : public ::Amesos2::Solver<Matrix, Vector>, public Reporter {
+class Amesos2Solver final : public ::Amesos2::Solver<Matrix, Vector>, public Reporter, public Factors<Vector> {
  public:
   using Base = ::Amesos2::Solver<Matrix, Vector>;
 
   Amesos2Solver(const core::SolverInfo& solver, const Teuchos::RCP<const Matrix>& a)
-      : system_(a), solver_(solver, Dialect::amesos2) {}
+      : system_(a), solver_(solver, Dialect::amesos2, Judge::solver) {}
 
   /// The ordering is part of the symbolic phase, so this only starts over.
   Base& preOrdering() override {
@@ -54,6 +54,10 @@ class Amesos2Solver final : public ::Amesos2::Solver<Matrix, Vector>, public Rep
     const core::Mode mode = solver_.requestedMode();
     system_.withOperands(*b, *x, mode, [&](const FetchOperands<Scalar>& fetch) { solver_.solve(fetch, mode, 1, 0); });
     StatusWriter::finish(status_, ::Amesos2::SOLVE);
+  }
+
+  void nullSpace(Vector& basis) const override {
+    system_.withSolution(basis, [&](const FetchOperands<Scalar>& fetch) { solver_.nullSpace(fetch); });
   }
 
   Base& setParameters(const Teuchos::RCP<Teuchos::ParameterList>& list) override {

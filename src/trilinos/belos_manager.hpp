@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "Trigon/Solvers.hpp"
+#include "trilinos/analysis_cache.hpp"
 #include "trilinos/ifpack2_preconditioner.hpp"
 #include "trilinos/names.hpp"
-#include "trilinos/spare_solver.hpp"
 
 namespace Trigon::adapters {
 
@@ -19,16 +19,16 @@ namespace Trigon::adapters {
 /// whether they have, and factors again if so.
 template <class Scalar, class LO, class GO, class Node, class Vectors = Tpetra::MultiVector<Scalar, LO, GO, Node>,
           class Operator = Tpetra::Operator<Scalar, LO, GO, Node>>
-class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator>, public IterationReporter {
+class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator>,
+                           public IterationReporter,
+                           public Factors<Vectors> {
  public:
   using Base = Belos::SolverManager<Scalar, Vectors, Operator>;
   using Problem = Belos::LinearProblem<Scalar, Vectors, Operator>;
   using Magnitude = typename Teuchos::ScalarTraits<Scalar>::magnitudeType;
 
-  explicit BelosManager(const std::string& name) : solver_(makeNamedSolver<Scalar>(name)) {}
-  BelosManager(const BelosManager&) = delete;
-  BelosManager& operator=(const BelosManager&) = delete;
-  ~BelosManager() override { spare_.put(std::move(solver_)); }
+  explicit BelosManager(const std::string& name)
+      : solver_(makeNamedSolver<Scalar>(name, Judge::caller, &managersAnalyses())) {}
 
   Teuchos::RCP<Base> clone() const override { return Teuchos::rcp(new BelosManager(solver_->name())); }
 
@@ -68,6 +68,11 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
     return outcome_.solved ? Belos::Converged : Belos::Unconverged;
   }
 
+  void nullSpace(Vectors& basis) const override {
+    if (!system_) throw InvalidState(solver_->name() + " has no operator. Call setProblem first.");
+    system_->withSolution(basis, [&](const FetchOperands<Scalar>& fetch) { solver_->nullSpace(fetch); });
+  }
+
   int getNumIters() const override { return outcome_.iterations; }
   Magnitude achievedTol() const override { return static_cast<Magnitude>(outcome_.residual); }
   bool isLOADetected() const override {
@@ -89,13 +94,9 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
   void setUp() {
     const Teuchos::RCP<const Operator> op = problem_->getOperator();
     if (!system_ || op.get() != followed_) {
-      const bool first = std::exchange(followed_, nullptr) == nullptr;
+      followed_ = nullptr;
       system_.emplace(System::matrixOf(op));
       followed_ = op.get();
-      // MueLu is known by setting up before there are vectors.
-      if (first && problem_->getRHS().is_null() && isDirectSolver(solver_->name())) {
-        spare_.take(solver_, system_->layout()->comm);
-      }
     }
     if (isCg(solver_->name())) {
       adopt(problem_->getLeftPrec().get());
@@ -119,7 +120,6 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
   }
 
   std::unique_ptr<NamedSolver<Scalar>> solver_;
-  SpareSolver<Scalar> spare_;
   Teuchos::RCP<Problem> problem_;
   std::optional<System> system_;
   const Operator* followed_ = nullptr;

@@ -11,6 +11,7 @@
 #include "trilinos/belos_manager.hpp"
 #include "trilinos/kokkos_system.hpp"
 #include "trilinos/linear_solver.hpp"
+#include "trilinos/registry_opener.hpp"
 
 namespace Trigon {
 
@@ -49,7 +50,8 @@ void registerFor() {
   using Repository = Registry<Scalar, LO, GO, Node>;
   for (const std::string package : {"Amesos2", "Ifpack2", "Trigon"}) {
     const auto factory = std::make_shared<LinearSolverFactory<Scalar, LO, GO, Node>>(
-        Repository::getFactory(package), package == "Amesos2" ? Dialect::amesos2 : Dialect::shared);
+        Repository::getFactory(package), package == "Amesos2" ? Dialect::amesos2 : Dialect::shared,
+        package == "Trigon" ? Judge::solver : Judge::caller /* stock preconditioners ask for these */);
     if (registryMap<Repository> != nullptr) (*registryMap<Repository>)->erase(package);
     Trilinos::Details::registerLinearSolverFactory<Vectors, Operator,
                                                    typename Teuchos::ScalarTraits<Scalar>::magnitudeType>(package,
@@ -92,11 +94,6 @@ void registerSolvers() {
 #define TRIGON_REGISTER(...) adapters::registerFor<__VA_ARGS__>();
     TPETRA_INSTANTIATE_SLGN_NO_ORDINAL_SCALAR(TRIGON_REGISTER)
   });
-}
-
-void releaseSpareSolvers() {
-#define TRIGON_RELEASE(Scalar, ...) adapters::SpareSolver<Scalar>::release();
-  TPETRA_INSTANTIATE_SLGN_NO_ORDINAL_SCALAR(TRIGON_RELEASE)
 }
 
 namespace {

@@ -17,7 +17,8 @@ template <class Scalar, class LO, class GO, class Node>
 class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO, GO, Node>,
                                     public ::Ifpack2::Details::CanChangeMatrix<Tpetra::RowMatrix<Scalar, LO, GO, Node>>,
                                     public Teuchos::ParameterListAcceptor,
-                                    public Reporter {
+                                    public Reporter,
+                                    public Factors<Tpetra::MultiVector<Scalar, LO, GO, Node>> {
  public:
   using System = TpetraSystem<Scalar, LO, GO, Node>;
   using Matrix = typename System::Matrix;
@@ -25,8 +26,8 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
   using Map = Tpetra::Map<LO, GO, Node>;
 
   explicit Ifpack2Preconditioner(const core::SolverInfo& solver, Dialect dialect = Dialect::shared,
-                                 VectorMaps vectorMaps = VectorMaps::check)
-      : solver_(solver, dialect), vectorMaps_(vectorMaps) {}
+                                 Judge judge = Judge::caller, VectorMaps vectorMaps = VectorMaps::check)
+      : solver_(solver, dialect, judge), vectorMaps_(vectorMaps) {}
 
   void setMatrix(const Teuchos::RCP<const Matrix>& a) override {
     solver_.forgetAnalysis();
@@ -52,6 +53,10 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
     if (solver_.factored() && !solver_.isDirect()) system().agreeOnMaps(x, y, mode);
     system().withOperands(x, y, mode,
                           [&](const FetchOperands<Scalar>& fetch) { solver_.solve(fetch, mode, alpha, beta); });
+  }
+
+  void nullSpace(Vectors& basis) const override {
+    system().withSolution(basis, [&](const FetchOperands<Scalar>& fetch) { solver_.nullSpace(fetch); });
   }
 
   bool hasTransposeApply() const override { return true; }

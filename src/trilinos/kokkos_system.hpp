@@ -37,6 +37,11 @@ class KokkosSystem final : public mpi::MatrixSource<Scalar> {
     solve([&](core::Memory /*wanted*/) { return mpi::Operands<Scalar>{denseView(b).readOnly(), denseView(x)}; });
   }
 
+  template <class View, class Work>
+  void withSolution(View& x, Work work) const {
+    withOperands(x, x, core::Mode::plain, work);
+  }
+
  private:
   Teuchos::RCP<const Matrix> a_;
 };

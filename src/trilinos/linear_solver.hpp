@@ -25,7 +25,8 @@ class LinearSolver final : public ForTpetra<Scalar, LO, GO, Node, Trilinos::Deta
   using Operator = Tpetra::Operator<Scalar, LO, GO, Node>;
   using Vectors = typename Inverse::Vectors;
 
-  LinearSolver(const core::SolverInfo& solver, Dialect dialect) : inverse_(solver, dialect, VectorMaps::ignore) {}
+  LinearSolver(const core::SolverInfo& solver, Dialect dialect, Judge judge)
+      : inverse_(solver, dialect, judge, VectorMaps::ignore) {}
 
   void setMatrix(const Teuchos::RCP<const Operator>& a) override { inverse_.setMatrix(Inverse::System::matrixOf(a)); }
   Teuchos::RCP<const Operator> getMatrix() const override { return inverse_.getMatrix(); }
@@ -50,17 +51,19 @@ class LinearSolverFactory final : public ForTpetra<Scalar, LO, GO, Node, Trilino
  public:
   using Base = ForTpetra<Scalar, LO, GO, Node, Trilinos::Details::LinearSolverFactory>;
 
-  LinearSolverFactory(std::shared_ptr<Base> stock, Dialect dialect) : stock_(std::move(stock)), dialect_(dialect) {}
+  LinearSolverFactory(std::shared_ptr<Base> stock, Dialect dialect, Judge judge)
+      : stock_(std::move(stock)), dialect_(dialect), judge_(judge) {}
 
   Teuchos::RCP<ForTpetra<Scalar, LO, GO, Node, Trilinos::Details::LinearSolver>> getLinearSolver(
       const std::string& name) override {
     if (stock_ && findFactorization(name) == nullptr) return stock_->getLinearSolver(name);
-    return Teuchos::rcp(new LinearSolver<Scalar, LO, GO, Node>(requireFactorization(name), dialect_));
+    return Teuchos::rcp(new LinearSolver<Scalar, LO, GO, Node>(requireFactorization(name), dialect_, judge_));
   }
 
  private:
   std::shared_ptr<Base> stock_;
   Dialect dialect_;
+  Judge judge_;
 };
 
 }  // namespace Trigon::adapters

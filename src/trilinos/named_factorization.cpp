@@ -4,9 +4,22 @@
 namespace Trigon::adapters {
 namespace {
 
-OptionTable tableOf(const core::SolverInfo& solver, Dialect dialect) {
+constexpr const char* reuseKey = "Reuse analysis";
+constexpr const char* mueluNullSpaceKey = "fix nullspace";
+
+OptionTable tableOf(const core::SolverInfo& solver, Dialect dialect, Judge judge, bool cached) {
   OptionTable table = solver.options;
-  if (dialect == Dialect::shared) return table;
+  for (core::OptionSpec& spec : table) {
+    if (judge == Judge::caller && spec.name == core::nullPivotsKey) spec.defaultValue = std::string("fix");
+    if (judge == Judge::caller && spec.name == core::inaccurateSolvesKey) spec.defaultValue = std::string("report");
+  }
+  if (cached)
+    table.push_back({reuseKey, true, {}, "Whether analyses are shared with earlier and later solver managers."});
+  if (dialect == Dialect::shared) {
+    if (solver.kind == core::SolverInfo::Kind::direct)
+      table.push_back({mueluNullSpaceKey, false, {}, "MueLu's key. True sets Null pivots to fix."});
+    return table;
+  }
   table.push_back({"Transpose", false, {}, "Solve with the conjugate transpose."});
   table.push_back({"IsContiguous", true, {}, "Has no effect: any global ids work."});
   table.push_back({"Iterative refinement", false, {}, "True sets Refinement steps to the number below."});
@@ -19,15 +32,19 @@ OptionTable tableOf(const core::SolverInfo& solver, Dialect dialect) {
 }  // namespace
 
 template <class Scalar>
-NamedFactorization<Scalar>::NamedFactorization(const core::SolverInfo& solver, Dialect dialect)
-    : NamedSolver<Scalar>(solver.name, tableOf(solver, dialect),
+NamedFactorization<Scalar>::NamedFactorization(const core::SolverInfo& solver, Dialect dialect, Judge judge,
+                                               core::AnalysisCache* cache)
+    : NamedSolver<Scalar>(solver.name, tableOf(solver, dialect, judge, cache != nullptr),
                           dialect == Dialect::amesos2 ? OtherKeys::refuse : OtherKeys::tolerate),
       solver_(solver),
+      cache_(cache),
       analyzeStep_(solver.name, "analyze") {}
 
 template <class Scalar>
 core::Options NamedFactorization<Scalar>::engineOptions() const {
-  core::Options options = selectOptions(solver_.name, solver_.options, this->given());
+  core::Options options;
+  for (const core::OptionSpec& spec : solver_.options) options[spec.name] = this->option(spec.name);
+  if (core::isSetTo(this->given(), mueluNullSpaceKey, true)) options[core::nullPivotsKey] = std::string("fix");
   if (core::isSetTo(this->given(), "Reorder", false)) options["Ordering"] = std::string("natural");
   if (core::isSetTo(this->given(), "Iterative refinement", true)) {
     options["Refinement steps"] = this->option("Number of iterative refinements");
@@ -51,7 +68,8 @@ template <class Scalar>
 void NamedFactorization<Scalar>::analyze(MatrixSource<Scalar>& source) {
   forgetAnalysis();
   analyzedWith_ = engineOptions();
-  analyzeStep_.run([&] { this->setSummary(factorization_.emplace(solver_, analyzedWith_, source).summary()); });
+  core::AnalysisCache* cache = core::isSetTo(this->given(), reuseKey, false) ? nullptr : cache_;
+  analyzeStep_.run([&] { this->setSummary(factorization_.emplace(solver_, analyzedWith_, source, cache).summary()); });
 }
 
 template <class Scalar>
@@ -74,16 +92,24 @@ void NamedFactorization<Scalar>::refresh(MatrixSource<Scalar>& source) {
 }
 
 template <class Scalar>
-void NamedFactorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta) {
+bool NamedFactorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta) {
   if (!factored_) throw InvalidState(solver_.name + " cannot be applied before a factorization has succeeded.");
-  this->timeSolve([&] { factorization_->solve(fetch, mode, alpha, beta); });
+  bool solved = false;
+  this->timeSolve([&] { solved = factorization_->solve(fetch, mode, alpha, beta); });
+  return solved;
+}
+
+template <class Scalar>
+void NamedFactorization<Scalar>::nullSpace(const FetchOperands<Scalar>& fetch) {
+  if (!factored_) throw InvalidState(solver_.name + " has no null space before a factorization has succeeded.");
+  factorization_->nullSpace(fetch);
 }
 
 template <class Scalar>
 Outcome NamedFactorization<Scalar>::solveSystem(const FetchOperands<Scalar>& fetch, const Progress& /*progress*/) {
-  solve(fetch, core::Mode::plain, Scalar(1), Scalar(0));
+  const bool solved = solve(fetch, core::Mode::plain, Scalar(1), Scalar(0));
   // An incomplete factorization serves MueLu as a smoother this way, but has not solved the system.
-  return {isDirect(), 1};
+  return {solved && isDirect(), 1};
 }
 
 TRIGON_INSTANTIATE_CLASS(NamedFactorization);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -34,14 +35,17 @@ class NamedSolver {
 
   const std::string& name() const { return name_; }
   /// Earlier settings stay unless the list has them again. If it throws, nothing has changed.
-  void setParameters(const Teuchos::ParameterList& list);
+  virtual void setParameters(const Teuchos::ParameterList& list);
   Teuchos::ParameterList validParameters() const { return toParameters(name_, table_); }
   Teuchos::ParameterList currentParameters() const { return toParameters(name_, table_, given_); }
-  bool hasSameSettings(const NamedSolver& other) const { return name_ == other.name_ && given_ == other.given_; }
 
   /// Gets ready to solve with the matrix as it is now, redoing no more than has changed.
   void follow(MatrixSource<Scalar>& source);
   virtual Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) = 0;
+  /// Into the operands' x.
+  virtual void nullSpace(const FetchOperands<Scalar>& /*fetch*/) {
+    throw InvalidState(name_ + " does not find null spaces.");
+  }
 
   const core::Statistics& statistics() const { return summary_.statistics; }
   const std::string& description() const { return summary_.description; }
@@ -80,16 +84,26 @@ enum class Dialect {
   shared    ///< the list may hold other solvers' keys
 };
 
+/// Who judges a direct solver's answer.
+enum class Judge {
+  solver,  ///< so a singular matrix or an inaccurate answer is an error
+  caller   ///< an outer iteration, or whoever reads a status, so the solver goes on
+};
+
 template <class Scalar>
 class NamedFactorization final : public NamedSolver<Scalar> {
  public:
-  NamedFactorization(const core::SolverInfo& solver, Dialect dialect);
+  /// With a cache there is the parameter "Reuse analysis".
+  NamedFactorization(const core::SolverInfo& solver, Dialect dialect, Judge judge,
+                     core::AnalysisCache* cache = nullptr);
 
   void analyze(MatrixSource<Scalar>& source);
   /// Analyzes first if that has not been done with the present options.
   void factor(MatrixSource<Scalar>& source);
-  void solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta);
+  /// Returns what the core's solve does.
+  bool solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta);
   Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) override;
+  void nullSpace(const FetchOperands<Scalar>& fetch) override;
 
   void forgetAnalysis();
   void forgetFactor() { factored_ = false; }
@@ -108,6 +122,7 @@ class NamedFactorization final : public NamedSolver<Scalar> {
   core::Options engineOptions() const;
 
   const core::SolverInfo& solver_;
+  core::AnalysisCache* cache_;
   Step analyzeStep_;
   std::optional<mpi::Factorization<Scalar>> factorization_;
   core::Options analyzedWith_;
@@ -123,6 +138,7 @@ class NamedCg final : public NamedSolver<Scalar> {
  public:
   NamedCg();
 
+  void setParameters(const Teuchos::ParameterList& list) override;
   Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) override {
     return solveWith({}, fetch, progress);
   }
@@ -137,15 +153,17 @@ class NamedCg final : public NamedSolver<Scalar> {
   Setup requestedSetup() const;
 
   std::optional<mpi::ConjugateGradient<Scalar>> cg_;
+  Teuchos::RCP<std::ostream> out_;  ///< Belos's "Output Stream"
   Setup setup_;
   bool ready_ = false;
 };
 
 /// Trigon_CG or a factorization, for a parameter list that it may share with others.
 template <class Scalar>
-std::unique_ptr<NamedSolver<Scalar>> makeNamedSolver(const std::string& name) {
+std::unique_ptr<NamedSolver<Scalar>> makeNamedSolver(const std::string& name, Judge judge,
+                                                     core::AnalysisCache* cache = nullptr) {
   if (isCg(name)) return std::make_unique<NamedCg<Scalar>>();
-  return std::make_unique<NamedFactorization<Scalar>>(requireFactorization(name), Dialect::shared);
+  return std::make_unique<NamedFactorization<Scalar>>(requireFactorization(name), Dialect::shared, judge, cache);
 }
 
 }  // namespace Trigon::adapters

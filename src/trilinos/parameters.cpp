@@ -1,5 +1,6 @@
 #include "trilinos/parameters.hpp"
 
+#include <BelosTypes.hpp>
 #include <algorithm>
 #include <numeric>
 #include <string_view>
@@ -30,6 +31,7 @@ bool isNear(std::string_view a, std::string_view b) {
 core::OptionValue toOption(const Teuchos::ParameterEntry& entry, const std::string& key, const std::string& owner) {
   if (entry.isType<bool>()) return getValue<bool>(entry);
   if (entry.isType<int>()) return getValue<int>(entry);
+  if (entry.isType<Belos::MsgType>()) return static_cast<int>(getValue<Belos::MsgType>(entry));
   if (entry.isType<float>()) return double{getValue<float>(entry)};
   if (entry.isType<double>()) return getValue<double>(entry);
   if (entry.isType<std::string>()) return getValue<std::string>(entry);

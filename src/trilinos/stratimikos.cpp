@@ -29,7 +29,9 @@ class ThyraPreconditionerFactory final : public Thyra::PreconditionerFactoryBase
   using Source = typename ThyraTypes<Scalar>::Source;
   using Base = Thyra::PreconditionerBase<Scalar>;
   using Ours = ThyraPreconditioner<Scalar>;
-  using ThyraFactoryParameters<Scalar>::ThyraFactoryParameters;
+
+  explicit ThyraPreconditionerFactory(std::string name)
+      : ThyraFactoryParameters<Scalar>(std::move(name), Judge::caller) {}
 
   bool isCompatible(const Thyra::LinearOpSourceBase<Scalar>& source) const override {
     return !ThyraTypes<Scalar>::findMatrix(source).is_null();

@@ -52,7 +52,7 @@ class ThyraSolver final : public virtual Thyra::LinearOpWithSolveBase<Scalar>, p
   using Vectors = Thyra::MultiVectorBase<Scalar>;
   using Criteria = Teuchos::Ptr<const Thyra::SolveCriteria<Scalar>>;
 
-  explicit ThyraSolver(const std::string& name) : solver_(makeNamedSolver<Scalar>(name)) {}
+  explicit ThyraSolver(const std::string& name) : solver_(makeNamedSolver<Scalar>(name, Judge::solver)) {}
 
   void initialize(const typename Types::Source& source, const Teuchos::ParameterList* list) {
     uninitialize();
@@ -120,8 +120,9 @@ class ThyraSolver final : public virtual Thyra::LinearOpWithSolveBase<Scalar>, p
     system_->withOperands(
         *Types::Unwrap::getConstTpetraMultiVector(Teuchos::rcpFromRef(b)),
         *Types::Unwrap::getTpetraMultiVector(Teuchos::rcpFromPtr(x)), mode, [&](const FetchOperands<Scalar>& fetch) {
-          if (direct() != nullptr) return direct()->solve(fetch, mode, 1, 0);
-          outcome = dynamic_cast<NamedCg<Scalar>&>(*solver_).solveWith(overridesOf(criteria), fetch, {});
+          outcome = direct() != nullptr
+                        ? Outcome{direct()->solve(fetch, mode, 1, 0)}
+                        : dynamic_cast<NamedCg<Scalar>&>(*solver_).solveWith(overridesOf(criteria), fetch, {});
         });
     Thyra::SolveStatus<Scalar> status;
     status.solveStatus = outcome.solved ? Thyra::SOLVE_STATUS_CONVERGED : Thyra::SOLVE_STATUS_UNCONVERGED;
@@ -154,19 +155,20 @@ class ThyraSolver final : public virtual Thyra::LinearOpWithSolveBase<Scalar>, p
 template <class Scalar>
 class ThyraFactoryParameters : public Teuchos::ParameterListAcceptorDefaultBase {
  public:
-  explicit ThyraFactoryParameters(std::string name) : name_(std::move(name)) {}
+  ThyraFactoryParameters(std::string name, Judge judge) : name_(std::move(name)), judge_(judge) {}
 
   const std::string& name() const { return name_; }
   void setParameterList(const Teuchos::RCP<Teuchos::ParameterList>& list) override {
-    if (!list.is_null()) makeNamedSolver<Scalar>(name_)->setParameters(*list);
+    if (!list.is_null()) makeNamedSolver<Scalar>(name_, judge_)->setParameters(*list);
     setMyParamList(list);
   }
   Teuchos::RCP<const Teuchos::ParameterList> getValidParameters() const override {
-    return Teuchos::parameterList(makeNamedSolver<Scalar>(name_)->validParameters());
+    return Teuchos::parameterList(makeNamedSolver<Scalar>(name_, judge_)->validParameters());
   }
 
  private:
   std::string name_;
+  Judge judge_;
 };
 
 template <class Scalar>
@@ -175,7 +177,8 @@ class ThyraSolverFactory final : public Thyra::LinearOpWithSolveFactoryBase<Scal
  public:
   using Source = typename ThyraTypes<Scalar>::Source;
   using Solver = Thyra::LinearOpWithSolveBase<Scalar>;
-  using ThyraFactoryParameters<Scalar>::ThyraFactoryParameters;
+
+  explicit ThyraSolverFactory(std::string name) : ThyraFactoryParameters<Scalar>(std::move(name), Judge::solver) {}
 
   bool isCompatible(const Thyra::LinearOpSourceBase<Scalar>& source) const override {
     return !ThyraTypes<Scalar>::findMatrix(source).is_null();

@@ -93,6 +93,18 @@ class TpetraSystem final : public mpi::MatrixSource<Scalar> {
     localX.writeBack();
   }
 
+  /// The same for work that has no right-hand side.
+  template <class Work>
+  void withSolution(Vectors& x, Work work) const {
+    LocalVectors<Vectors, Scalar> local(x);
+    work([&](core::Memory wanted) {
+      checkMap(x, *a_->getDomainMap(), "domain");
+      const core::DenseView<Scalar> view = local.open(wanted);
+      return mpi::Operands<Scalar>{view.readOnly(), view};
+    });
+    local.writeBack();
+  }
+
   /// For solves that communicate nothing, so that all ranks still learn of a wrong map. This is collective only when it
   /// meets other Map objects than the last time.
   void agreeOnMaps(const Vectors& b, const Vectors& x, core::Mode mode) {

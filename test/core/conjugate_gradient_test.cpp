@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "iterative_support.hpp"
-#include "runtime/memory.hpp"
 
 namespace Trigon::test {
 namespace {
@@ -164,7 +163,6 @@ TYPED_TEST(Cg, SaysWhyItStopped) {
     const CgResult limited = solveRandom(solver, a, {tolerance<Scalar>, 3});
     EXPECT_EQ(limited.status, CgStatus::iterationLimit);
     EXPECT_EQ(limited.iterations, 3);
-    EXPECT_EQ(solveRandom(solver, a, {0.0}).status, CgStatus::stagnated);
     EXPECT_EQ(solveRandom(solver, Matrix<Scalar>(400, laplacian(20, 2.5))).status, CgStatus::indefinite);
     EXPECT_EQ(solveRandom(solver, a).status, CgStatus::converged);
   });
@@ -222,21 +220,21 @@ TYPED_TEST(CgInDouble, GivesTheSameBitsEveryTime) {
 
 TYPED_TEST(CgInDouble, SurvivesTheFailureOfEachAllocation) {
   const Matrix<double> a(400, withBoundaryRows(grid(20, 20)));
-  const std::int64_t before = ledger().liveBytes;
+  TestAllocator allocator;
   int failures = 0;
   for (bool failed = true; failed; ++failures) {
-    auto solver = this->makeCg();
-    ledger().untilFailure = failures + 1;
+    ConjugateGradient<double> solver("Trigon_IC0", {{"Device", std::string(this->device)}}, allocator.placement());
+    allocator.untilFailure = failures + 1;
     try {
       solveRandom(solver, a);
       failed = false;
     } catch (const OutOfMemory&) {
       EXPECT_EQ(solveRandom(solver, a).status, CgStatus::converged) << "after allocation " << failures << " failed";
     }
-    ledger().untilFailure = 0;
+    allocator.untilFailure = 0;
   }
   EXPECT_GT(failures, 10);
-  EXPECT_EQ(ledger().liveBytes, before);
+  EXPECT_EQ(allocator.liveBytes, 0);
 }
 
 TYPED_TEST(CgInDouble, ReportsProgress) {

@@ -2,7 +2,6 @@
 #include <numeric>
 
 #include "iterative_support.hpp"
-#include "runtime/memory.hpp"
 
 namespace Trigon::test {
 namespace {
@@ -197,13 +196,14 @@ TYPED_TEST(Ic0, GivesEachOfManyColumnsItsOwnAnswerInWideLevels) {
 TYPED_TEST(Ic0, TakesMemoryInProportionToTheEntries) {
   using Scalar = typename TypeParam::Scalar;
   const Matrix<Scalar> piece(100, grid(10, 10));
-  this->forEachIc0({}, [&](auto& solver) {
-    const std::int64_t before = ledger().liveBytes;
+  this->forEachIc0({}, [&](const auto& model) {
+    TestAllocator allocator;
+    auto solver = this->make(model.statistics().solver, {}, allocator.placement());
     for (const int copies : {10, 300}) {
       const auto a = repeated(piece, copies);
       solver.analyze(a.view().pattern);
       solver.factor(a.view());
-      EXPECT_LE(ledger().liveBytes - before, a.offsets.back() * static_cast<std::int64_t>(50 + 7 * sizeof(Scalar)));
+      EXPECT_LE(allocator.liveBytes, a.offsets.back() * static_cast<std::int64_t>(50 + 7 * sizeof(Scalar)));
     }
   });
 }

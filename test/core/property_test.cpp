@@ -1,10 +1,8 @@
 // Random patterns, orderings and sequences of calls, against dense LAPACK.
 //
 // TRIGON_RANDOM_CASES sets the number of cases for each scalar and device. A failure names its seed.
-#include "support.hpp"
-
-extern "C" void zgesv(const int*, const int*, std::complex<double>*, const int*, int*, std::complex<double>*,
-                      const int*, int*) asm("zgesv_");
+#include "lapack.hpp"
+#include "models.hpp"
 
 namespace Trigon::test {
 namespace {
@@ -63,24 +61,9 @@ class Draw {
   std::mt19937 random_;
 };
 
-template <class Scalar>
-std::vector<Exact> denseSolution(int n, const Entries& entries, const std::vector<Scalar>& b) {
-  const int columns = static_cast<int>(b.size()) / n;
-  std::vector<Exact> a(static_cast<std::size_t>(n) * n);
-  for (const auto& [at, value] : entries) a[at.first + at.second * n] = rounded<Scalar>(value);
-  std::vector<Exact> x(b.begin(), b.end());
-  std::vector<int> swaps(n);
-  int info = 0;
-  zgesv(&n, &columns, a.data(), &n, swaps.data(), x.data(), &n, &info);
-  EXPECT_EQ(info, 0);
-  return x;
-}
-
 TYPED_TEST(Random, SystemsAgreeWithDenseLapack) {
   using Scalar = typename TypeParam::Scalar;
-  const char* asked = std::getenv("TRIGON_RANDOM_CASES");
-  const int cases = asked != nullptr ? std::stoi(asked) : 60;
-  for (int seed = 0; seed < cases && !this->HasFailure(); ++seed) {
+  for (int seed = 0; seed < randomCases(60) && !this->HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Draw draw(4 * seed + sizeof(Scalar) / 8 + isComplex<Scalar>);
     const int n = 1 + draw.upTo(draw.upTo(1) == 0 ? 30 : 220);
@@ -88,10 +71,20 @@ TYPED_TEST(Random, SystemsAgreeWithDenseLapack) {
     auto solver = this->make("Trigon_Cholesky", draw.options(n));
     for (int round = draw.upTo(1); round < 2; ++round) {
       Entries entries = draw.values(n, pattern);
+      const auto hasValues = [&](auto where) {
+        return std::any_of(entries.begin(), entries.end(), [&](const auto& entry) {
+          return entry.second != 0.0 && where(entry.first.first, entry.first.second);
+        });
+      };
+      if (hasValues(std::less<>()) != hasValues(std::greater<>())) {
+        refusal<NotHermitian>(solver, Matrix<Scalar>(n, entries));
+        continue;
+      }
       if (draw.upTo(3) == 0) {
         Entries bad = entries;
         const int row = draw.upTo(n - 1);
-        bad[{row, row}] = draw.upTo(1) == 0 ? -1 : NAN;
+        const bool interior = hasValues([&](int i, int j) { return i == row && j != row; });
+        bad[{row, row}] = interior && draw.upTo(1) == 0 ? -1 : NAN;
         EXPECT_EQ(refusal<MatrixError>(solver, Matrix<Scalar>(n, bad)).row, row);
       }
       const Matrix<Scalar> a(n, entries);
@@ -102,11 +95,59 @@ TYPED_TEST(Random, SystemsAgreeWithDenseLapack) {
       const auto mode = static_cast<Mode>(draw.upTo(2));
       if (mode != Mode::plain) entries = transposed(entries, mode == Mode::conjugateTranspose);
       auto x = randomVector<Scalar>(static_cast<std::size_t>(n) * columns, seed);
-      const auto expected = denseSolution(n, entries, x);
+      const auto expected = denseSolution(Matrix<Scalar>(n, entries), x);
       solver.solve({x.data(), n, columns}, {x.data(), n, columns}, mode);
       int wrong = 0;
       for (std::size_t k = 0; k < x.size(); ++k) wrong += !(std::abs(Exact(x[k]) - expected[k]) <= errorBound<Scalar>);
       EXPECT_EQ(wrong, 0);
+    }
+  }
+}
+
+// A free body, made definite by a mass that may be tiny, and then held by penalties or boundary rows.
+TYPED_TEST(Random, HardSystemsMeetTheScaledBoundAndAgreeWithLapack) {
+  using Scalar = typename TypeParam::Scalar;
+  constexpr double eps = std::numeric_limits<RealOf<Scalar>>::epsilon();
+  for (int seed = 0; seed < randomCases(60) && !this->HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Models models(seed);
+    Model model = models.singular<Scalar>(100);
+    const int n = model.rows;
+    const double mass = 8 * eps * std::pow(1e-3 / eps, models.uniform(0, 1));
+    for (int i = 0; i < n; ++i) model.entries[{i, i}] *= 1 + mass;
+    const double least = scaledEigenvalues(Matrix<Scalar>(n, model.entries)).front();
+    const int held = models.between(0, 1) * std::min(n / 4, 3);
+    for (int k = 0; k < held; ++k) {
+      const int row = models.between(1, n - 2);
+      const Exact diagonal = model.entries[{row, row}];
+      if (models.between(0, 1) == 0) {
+        model.entries[{row, row}] += diagonal * std::pow(1 / eps, models.uniform(0, 1));
+      } else {
+        makeBoundaryRow(model.entries, row, diagonal * models.uniform(1, 100) * (k % 2 == 0 ? 1.0 : -1.0));
+      }
+    }
+    const Matrix<Scalar> a(n, model.entries);
+    auto solver = this->make("Trigon_Cholesky", Draw(seed).options(n));
+    solver.factor(a.view());
+    const double estimate = solver.statistics().conditionEstimate;
+    EXPECT_LE(estimate * least, 2);
+    EXPECT_GE(estimate * least, held == 0 ? 0.1 : 0);
+
+    const std::vector<double> scales = denseScaled(a).second;
+    for (const bool smallSolution : {false, true}) {
+      auto b = randomVector<Scalar>(n, seed);
+      for (int i = 0; i < n; ++i) b[i] *= smallSolution ? scales[i] : 1 / scales[i];
+      if (smallSolution) b = product(a, b);
+      const auto x = solutionOf(solver, b);
+      EXPECT_LE(scaledBackwardError(a, x.data(), b.data()), errorBound<Scalar>);
+      const auto expected = denseSolution(a, b);
+      double distance = 0;
+      double size = 0;
+      for (int i = 0; i < n; ++i) {
+        distance = std::hypot(distance, std::abs(Exact(x[i]) - expected[i]) / scales[i]);
+        size = std::hypot(size, std::abs(expected[i]) / scales[i]);
+      }
+      EXPECT_LE(distance, 50 * eps / least * size);
     }
   }
 }

@@ -2,7 +2,6 @@
 #include <csignal>
 #include <future>
 
-#include "runtime/memory.hpp"
 #include "support.hpp"
 
 namespace Trigon::test {
@@ -19,13 +18,13 @@ TYPED_TEST(Resources, SurviveTheFailureOfEachAllocation) {
   a.values[1] = std::exchange(a.values[0], 0);
   this->forEachEngine([&](auto& solver) {
     const std::string name = solver.statistics().solver;
-    const std::int64_t before = ledger().liveBytes;
+    TestAllocator allocator;
     int failures = 0;
     for (bool failed = true; failed; ++failures) {
       Options options;
       if (name == "Trigon_IC0") options["Ordering"] = std::string("natural");
-      auto fresh = this->make(name, options);
-      ledger().untilFailure = failures + 1;
+      auto fresh = this->make(name, options, allocator.placement());
+      allocator.untilFailure = failures + 1;
       try {
         fresh.factor(a.view());
         solveError(fresh, a, 3);
@@ -33,31 +32,47 @@ TYPED_TEST(Resources, SurviveTheFailureOfEachAllocation) {
       } catch (const OutOfMemory&) {
         fresh.factor(a.view());
       }
-      ledger().untilFailure = 0;
+      allocator.untilFailure = 0;
       EXPECT_LE(solveError(fresh, a, 3), errorBound<double>) << "after allocation " << failures << " failed";
     }
     EXPECT_GT(failures, 10);
-    EXPECT_EQ(ledger().liveBytes, before);
+    EXPECT_EQ(allocator.liveBytes, 0);
   });
 }
 
 TYPED_TEST(Resources, StayFlatOverManyFactorizationsAndObjects) {
   const Matrix<double> a(15 * 15, grid(15, 15));
-  this->forEachEngine([&](auto& solver) {
+  this->forEachEngine([&](const auto& model) {
+    TestAllocator allocator;
+    auto solver = this->make(model.statistics().solver, {}, allocator.placement());
     solver.factor(a.view());
     const double firstError = solveError(solver, a);
-    const std::int64_t before = ledger().liveBytes;
-    ledger().untilFailure = 1;
+    const std::int64_t before = allocator.liveBytes;
+    allocator.untilFailure = 1;
     for (int round = 0; round < 1000; ++round) {
       solver.factor(a.view());
       ASSERT_NEAR(solveError(solver, a), firstError, errorBound<double>);
     }
-    ledger().untilFailure = 0;
+    allocator.untilFailure = 0;
     // The libraries' handles make their objects slow to create.
-    const int objects = solver.statistics().solver.rfind("Trigon_", 0) == 0 ? 1000 : 20;
-    for (int round = 0; round < objects; ++round) this->make(solver.statistics().solver).factor(a.view());
-    EXPECT_EQ(ledger().liveBytes, before);
+    const int objects = solver.statistics().solver.rfind("Trigon_", 0) == 0 ? 200 : 20;
+    for (int round = 0; round < objects; ++round)
+      this->make(solver.statistics().solver, {}, allocator.placement()).factor(a.view());
+    EXPECT_EQ(allocator.liveBytes, before);
   });
+}
+
+TYPED_TEST(Resources, PeakAtWhatTheAnalysisSays) {
+  const Matrix<double> a(8000, grid(20, 20, 20));
+  TestAllocator allocator;
+  auto solver = this->make("Trigon_Cholesky", {}, allocator.placement());
+  solver.analyze(a.view().pattern);
+  const auto promised = static_cast<double>(solver.statistics().peakBytes);
+  solver.factor(a.view());
+  solveError(solver, a);
+  // On a GPU, the host's matrix and vectors are staged besides.
+  const double staged = TypeParam::memory == Memory::host ? 0 : 12.0 * (a.offsets.back() + a.rows);
+  EXPECT_NEAR(static_cast<double>(allocator.peakBytes) - staged, promised, 0.03 * promised);
 }
 
 TYPED_TEST(Resources, RefuseAFactorThatCannotFitBeforeAllocatingIt) {

@@ -1,6 +1,7 @@
 // What the core's tests share: small matrices, an independent residual, and the scalars and devices to run on.
 #pragma once
 
+#include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -143,6 +144,85 @@ double backwardError(const Matrix<Scalar>& a, const Scalar* x, const Scalar* b) 
   return residual == 0 ? 0 : residual / (normA * normX + normB);
 }
 
+/// The same for the system scaled to a unit diagonal, with the residual in extended precision.
+template <class Scalar>
+double scaledBackwardError(const Matrix<Scalar>& a, const Scalar* x, const Scalar* b) {
+  using Wide = std::complex<long double>;
+  std::vector<long double> roots(a.rows, 1);
+  for (int i = 0; i < a.rows; ++i) {
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+      if (a.columns[k] == i && a.values[k] != Scalar(0)) roots[i] = std::sqrt(std::abs(Wide(a.values[k])));
+    }
+  }
+  long double residual = 0;
+  long double normA = 0;
+  long double normX = 0;
+  long double normB = 0;
+  for (int i = 0; i < a.rows; ++i) {
+    Wide sum = b[i];
+    long double rowSum = 0;
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+      sum -= Wide(a.values[k]) * Wide(x[a.columns[k]]);
+      rowSum += std::abs(a.values[k]) / roots[a.columns[k]];
+    }
+    if (!std::isfinite(std::abs(sum))) return HUGE_VAL;
+    residual = std::max(residual, std::abs(sum) / roots[i]);
+    normA = std::max(normA, rowSum / roots[i]);
+    normX = std::max(normX, std::abs(x[i]) * roots[i]);
+    normB = std::max(normB, std::abs(b[i]) / roots[i]);
+  }
+  return residual == 0 ? 0 : static_cast<double>(residual / (normA * normX + normB));
+}
+
+/// A x, rounded once.
+template <class Scalar>
+std::vector<Scalar> product(const Matrix<Scalar>& a, const std::vector<Scalar>& x) {
+  using Wide = std::complex<long double>;
+  std::vector<Scalar> b(a.rows);
+  for (int i = 0; i < a.rows; ++i) {
+    Wide sum = 0;
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) sum += Wide(a.values[k]) * Wide(x[a.columns[k]]);
+    b[i] = rounded<Scalar>(Exact(sum));
+  }
+  return b;
+}
+
+template <class Scalar>
+std::vector<Scalar> solutionOf(Factorization<Scalar>& solver, std::vector<Scalar> b, Mode mode = Mode::plain) {
+  const int rows = static_cast<int>(b.size());
+  EXPECT_TRUE(solver.solve({b.data(), rows}, {b.data(), rows}, mode));
+  return b;
+}
+
+/// Counts what is held, and can make one allocation fail.
+class TestAllocator final : public Allocator {
+ public:
+  void* allocate(std::size_t bytes, Memory memory, void* /*stream*/) override {
+    if (untilFailure > 0 && --untilFailure == 0) return nullptr;
+    void* data = nullptr;
+    if (memory == Memory::host) {
+      data = std::aligned_alloc(64, (bytes + 63) / 64 * 64);
+    } else {
+      EXPECT_EQ(cudaMalloc(&data, bytes), cudaSuccess);
+    }
+    peakBytes = std::max(peakBytes, liveBytes += static_cast<std::int64_t>(bytes));
+    return data;
+  }
+
+  void release(void* data, std::size_t bytes, Memory memory, void* /*stream*/) noexcept override {
+    liveBytes -= static_cast<std::int64_t>(bytes);
+    if (memory == Memory::host) return std::free(data);
+    cudaDeviceSynchronize();
+    cudaFree(data);
+  }
+
+  Placement placement() { return {nullptr, -1, 0, false, this}; }
+
+  std::int64_t liveBytes = 0;
+  std::int64_t peakBytes = 0;
+  int untilFailure = 0;  ///< when this counts down to zero, that allocation fails
+};
+
 /// The backward error that the direct solvers promise.
 template <class Scalar>
 inline constexpr double errorBound = sizeof(RealOf<Scalar>) == 4 ? 1e-5 : 1e-14;
@@ -209,9 +289,9 @@ class OnDevice : public ::testing::Test {
     GTEST_SKIP() << "no GPU";
   }
 
-  static Factorization<Scalar> make(const std::string& name, Options options = {}) {
+  static Factorization<Scalar> make(const std::string& name, Options options = {}, Placement placement = {}) {
     options["Device"] = std::string(device);
-    Factorization<Scalar> solver(name, options);
+    Factorization<Scalar> solver(name, options, placement);
     EXPECT_EQ(solver.statistics().solver, name);
     EXPECT_EQ(solver.statistics().device, C::memory);
     return solver;

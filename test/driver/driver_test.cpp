@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "../io/scratch.hpp"
 #include "tools/io/matrix_market.hpp"
@@ -37,6 +38,27 @@ class Driver : public testing::Test {
     const std::string message = scratch.read("err");
     EXPECT_NE(message.find(reason), std::string::npos) << message;
     EXPECT_EQ(message.find(reason), message.rfind(reason)) << "said more than once: " << message;
+  }
+
+  /// Writes a.mtx and b.mtx: a chain of springs of this stiffness, whose ends are held at 0 and 1 by `diagonal`, as a
+  /// penalty or as a boundary row. The solution is linear. With a diagonal of 0 the chain is free, and pulled at one
+  /// end.
+  void writeChain(double spring, double diagonal, bool penalty, double load = 1) {
+    std::ostringstream a;
+    std::ostringstream b;
+    a << "%%MatrixMarket matrix coordinate real general\n41 41 " << (penalty ? 162 : 158) << '\n';
+    a << "1 1 " << diagonal << "\n41 41 " << diagonal << '\n';
+    b << "%%MatrixMarket matrix array real general\n41 1\n";
+    for (int i = 1; i <= 41; ++i) {
+      b << (i < 41 ? 0 : load * (diagonal == 0 ? 1 : diagonal)) << '\n';
+      for (const int j : {i - 1, i + 1}) {
+        if (j < 1 || j > 41 || (!penalty && (i == 1 || i == 41))) continue;
+        const double value = spring * (diagonal == 0 ? 1 + 0.013 * (i + j) : 1);
+        a << i << ' ' << i << ' ' << value << '\n' << i << ' ' << j << ' ' << -value << '\n';
+      }
+    }
+    scratch.write("a.mtx", a.str());
+    scratch.write("b.mtx", b.str());
   }
 
   Scratch scratch;
@@ -80,6 +102,43 @@ TEST_F(Driver, AComplexRightHandSideMakesTheSystemComplex) {
 #else
   expectRefusal("a.mtx --rhs=b.mtx", "built without std::complex<double>", 2);
 #endif
+}
+
+TEST_F(Driver, EverySolverReachesTheRowsBesidePenaltiesAndBoundaryRows) {
+  int ranks = 1;
+  for (const auto& [spring, diagonal, penalty] :
+       {std::tuple(1.0, 1e12, true), {1e-12, 1.0, false}, {2e11, 1.0, false}, {1.0, -1.0, false}}) {
+    writeChain(spring, diagonal, penalty);
+    ranks = 3 - ranks;
+    for (const std::string solver :
+         {"Trigon_Cholesky", "Trigon_CG --preconditioner=Jacobi", "CG --preconditioner=Trigon_IC0"}) {
+      solve("a.mtx --rhs=b.mtx --output=x.mtx --solver=" + solver, ranks);
+      EXPECT_NEAR(io::convert<double>(io::readVectors(scratch.path("x.mtx"), 41)).values[10], 0.25, 1e-6)
+          << solver << ", " << diagonal;
+    }
+  }
+}
+
+TEST_F(Driver, NeverExitsWithZeroOnAWrongAnswer) {
+  writeChain(1, 0, true);
+  expectRefusal("a.mtx --rhs=b.mtx", "singular to working precision");
+  expectRefusal("a.mtx --rhs=b.mtx --set='Null pivots=fix'", "no solution", 2);
+  EXPECT_EQ(run("a.mtx --rhs=b.mtx --solver=Trigon_CG"), 3);
+  EXPECT_NE(scratch.read("err").find("may be singular"), std::string::npos);
+#ifdef TRILINOS_HAS_STOCK
+  EXPECT_NE(run("a.mtx --rhs=b.mtx --solver=KLU2"), 0);
+#endif
+  writeChain(1, 1, true, 1e-170);
+  EXPECT_EQ(run("a.mtx --rhs=b.mtx --solver=CG --preconditioner=Trigon_IC0"), 3);
+  EXPECT_EQ(WEXITSTATUS(std::system(("'" + program + "' --gallery=lap2d-3 >/dev/full 2>/dev/null").c_str())), 2);
+}
+
+TEST_F(Driver, ReportsTheConditionAndTheRank) {
+  // The least eigenvalue of this Laplacian with a unit diagonal is 1 - cos(pi / 31).
+  const Json report = solve("--gallery=lap2d-30", 2);
+  EXPECT_NEAR(std::log2(report["condition_estimate"].get<double>() * (1 - std::cos(M_PI / 31))), -0.5, 0.5);
+  EXPECT_EQ(report["rank"], 900);
+  EXPECT_TRUE(solve("--gallery=lap2d-30 --solver=Trigon_CG")["condition_estimate"].is_null());
 }
 
 TEST_F(Driver, BothCgsAgreeAndIc0Helps) {

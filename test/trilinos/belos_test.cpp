@@ -1,5 +1,6 @@
 #include <BelosSolverFactory_Tpetra.hpp>
 #include <BelosTpetraAdapter.hpp>
+#include <sstream>
 
 #include "support.hpp"
 
@@ -66,6 +67,36 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Belos, DirectSolversComeFromTheFactory, Scalar
   TEUCHOS_UNIT_TEST_TEMPLATE_1_INSTANT(Belos, CgSolvesOnEveryLayout, Scalar) \
   TEUCHOS_UNIT_TEST_TEMPLATE_1_INSTANT(Belos, DirectSolversComeFromTheFactory, Scalar)
 TRIGON_FOR_TPETRA_SCALARS(INSTANTIATE)
+
+TEUCHOS_UNIT_TEST(Belos, AnInconsistentSystemIsUnconverged) {
+  const Example<double> floating(freeGrid<double>(9, [](int i, int j) { return 1 + 0.01 * (i + j); }));
+  for (const char* name : {"Trigon_Cholesky", "Trigon_CG"}) {
+    Run<double> run(name, floating, onDevice(), 1);
+    TEST_ASSERT(run.converges());
+    TEST_SMALL(floating.residual(run.x()), 1e-6);
+    run.problem->setRHS(floating.unknowns(1, 1.0));
+    TEST_ASSERT(!run.converges());
+  }
+}
+
+TEUCHOS_UNIT_TEST(Belos, CgConvergesFromItsOwnSolutionAndPrintsWhatItIsAskedTo) {
+  const Example<double> example(gallery::make("lap2d-30"));
+  std::ostringstream text;
+  const Teuchos::RCP<std::ostream> stream = Teuchos::rcpFromRef(text);
+  Run<double> run("Trigon_CG", example, onDevice().set("Output Stream", stream).set("Output Frequency", 5), 1);
+  for (int time = 0; time < 3; ++time) TEST_ASSERT(run.converges());
+  TEST_SMALL(example.error(run.x()), 1e-12);
+  TEST_EQUALITY(text.str(), "");
+
+  run.problem->setLHS(example.unknowns());
+  run.manager->setParameters(Teuchos::parameterList(List().set("Verbosity", Belos::StatusTestDetails)));
+  TEST_ASSERT(run.converges());
+  const std::string printed = text.str();
+  const int lines = static_cast<int>(std::count(printed.begin(), printed.end(), '\n'));
+  TEST_EQUALITY(lines, Tpetra::getDefaultComm()->getRank() == 0 ? (run.manager->getNumIters() + 4) / 5 : 0);
+  TEST_ASSERT(lines == 0 || (printed.find("iteration 10, ") != std::string::npos &&
+                             printed.find("converged after") != std::string::npos));
+}
 
 TEUCHOS_UNIT_TEST(Belos, FollowsTheMatrixWithoutBeingTold) {
   for (const std::string name : {"Trigon_Cholesky", "Trigon_CG"}) {

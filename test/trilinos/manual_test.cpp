@@ -42,14 +42,16 @@ TEST(Manual, ListsEveryParameter) {
   std::string tables;
   std::string known;
   for (const std::string& name : adapters::allNames()) {
-    if (!adapters::isCg(name)) known += rowsOf(adapters::makeNamedSolver<double>(name)->validParameters());
+    if (!adapters::isCg(name))
+      known += rowsOf(adapters::makeNamedSolver<double>(name, adapters::Judge::solver)->validParameters());
   }
   const std::filesystem::path path = root / "docs/parameters.md";
   std::string page = read(path);
   for (const std::string& name : adapters::allNames()) {
     const std::string table =
         "## " + name + "\n\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n" +
-        rowsOf(adapters::makeNamedSolver<double>(name)->validParameters(), adapters::isCg(name) ? known : "");
+        rowsOf(adapters::makeNamedSolver<double>(name, adapters::Judge::solver)->validParameters(),
+               adapters::isCg(name) ? known : "");
     tables += "\n" + table;
     EXPECT_NE((page + "\n").find(table + "\n"), std::string::npos) << "With TRIGON_UPDATE_MANUAL=1 this test writes:\n"
                                                                    << table;

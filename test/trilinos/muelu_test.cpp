@@ -1,8 +1,11 @@
 // MueLu falls back to KLU in silence, so every test counts Trigon's steps.
+#include <BelosSolverFactory_Tpetra.hpp>
+#include <BelosTpetraAdapter.hpp>
 #include <MueLu_CreateTpetraPreconditioner.hpp>
 
 #include "Trigon/Register.hpp"
 #include "support.hpp"
+#include "trilinos/analysis_cache.hpp"
 
 namespace Trigon::test {
 namespace {
@@ -55,7 +58,8 @@ TEUCHOS_UNIT_TEST(MueLu, RepeatedSetUpKeepsTheAnalysis) {
                           .set("reuse: type", reuse);
     const Example<double> first(gallery::make("lap2d-40"));
     const auto cycle = multigrid(first, list);
-    const int analyses = callsOf("Trigon_Cholesky: analyze");
+    const int factorizations = callsOf("Trigon_Cholesky: factor");
+    const int analyses = adapters::managersAnalyses().misses();
     for (const double factor : {3.0, 0.1}) {
       auto scaled = gallery::make("lap2d-40");
       for (double& value : scaled.values) value *= factor;
@@ -63,8 +67,41 @@ TEUCHOS_UNIT_TEST(MueLu, RepeatedSetUpKeepsTheAnalysis) {
       MueLu::ReuseTpetraPreconditioner(next.a, *cycle);
       TEST_SMALL(errorOf(*cycle, next, 25), 1e-5);
     }
-    TEST_EQUALITY(callsOf("Trigon_Cholesky: analyze"), analyses);
+    TEST_EQUALITY(adapters::managersAnalyses().misses(), analyses);
+    TEST_EQUALITY(callsOf("Trigon_Cholesky: factor"), factorizations + 2);
   }
+}
+
+/// The iterations that Belos's CG takes with the cycle, or -1.
+int iterationsWith(const Example<double>& example, const List& coarse) {
+  using Vectors = Example<double>::Vectors;
+  using Operator = Tpetra::Operator<double>;
+  const auto problem =
+      Teuchos::rcp(new Belos::LinearProblem<double, Vectors, Operator>(example.a, example.unknowns(), example.rhs()));
+  const int solves = callsOf("Trigon_Cholesky: solve");
+  problem->setLeftPrec(
+      multigrid(example, threeLevels().set("coarse: type", "Trigon_Cholesky").set("coarse: params", coarse)));
+  problem->setProblem();
+  const auto cg = Belos::SolverFactory<double, Vectors, Operator>().create(
+      "CG", Teuchos::parameterList(List().set("Maximum Iterations", 400)));
+  cg->setProblem(problem);
+  return cg->solve() == Belos::Converged && callsOf("Trigon_Cholesky: solve") > solves ? cg->getNumIters() : -1;
+}
+
+TEUCHOS_UNIT_TEST(MueLu, GoesOnWithASingularCoarseMatrix) {
+  const Example<double> example(freeGrid<double>(50, [](int, int) { return 1; }));
+  for (const List& coarse : {onDevice(), onDevice().set("Null pivots", "refuse").set("fix nullspace", true)}) {
+    const int iterations = iterationsWith(example, coarse);
+    TEST_ASSERT(iterations > 0 && iterations <= 10);
+  }
+}
+
+TEUCHOS_UNIT_TEST(MueLu, TakesTheAsymmetryOfGalerkinProducts) {
+  constexpr int side = 150;
+  const auto stiff = [](int i) { return i % side % 10 / 2 == 2 && i / side % 10 / 2 == 2; };
+  auto a = freeGrid<double>(side, [&](int i, int j) { return stiff(i) && stiff(j) ? 1e8 : 1; });
+  for (int i = 0; i < side; ++i) entry(a, i, i) += 1;
+  TEST_COMPARE(iterationsWith(Example<double>(a), onDevice()), >, 0);
 }
 
 TEUCHOS_UNIT_TEST(MueLu, SmoothersByName) {

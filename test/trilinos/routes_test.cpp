@@ -104,6 +104,42 @@ Whole changed(Whole a, int row, int column, Scalar value) {
   return a;
 }
 
+TEUCHOS_UNIT_TEST(Routes, TakeBoundaryRowsOfAnySizeAndSlightAsymmetry) {
+  Whole bounded = withBoundaryRows(tridiagonal<Scalar>(13));
+  entry(bounded, 4, 4) = 1e30;
+  entry(bounded, 8, 8) = -1;
+  Whole noisy = tridiagonal<Scalar>(13);
+  for (std::size_t k = 0; k < noisy.values.size(); ++k) noisy.values[k] *= 1 + 5e-9 * std::sin(k);
+  for (const Route& route : allRoutes()) {
+    out << route.label << '\n';
+    TEST_SMALL(route.error(Case(bounded)), bound);
+    TEST_SMALL(route.error(Case(noisy)), route.ownBlocks ? 1e-7 : bound);
+  }
+}
+
+TEUCHOS_UNIT_TEST(Routes, OnlyAPlainSolveRefusesASingularMatrix) {
+  const Case floating(freeGrid<Scalar>(5, [](int i, int j) { return 1 + 0.1 * (i + j); }), Spread::otherVectorMaps);
+  for (const Route& route : allRoutes()) {
+    if (!route.direct) continue;
+    out << route.label << '\n';
+    if (route.label.find("Amesos2") == 0) {
+      TEST_THROW(route.error(floating), Singular);
+      continue;
+    }
+    const auto x = floating.unknowns();
+    TEST_EQUALITY(route.solve(floating, *floating.rhs(), x).rank, 24);
+    TEST_SMALL(floating.residual(*x), bound);
+  }
+  TEST_THROW(createInverse(floating.a, "Trigon_Cholesky", onDevice()), Singular);
+
+  const auto solver = createSolver<Case::Matrix, Vectors>("Trigon_Cholesky", floating.a);
+  solver->setParameters(Teuchos::parameterList(onDevice().set("Null pivots", "fix")));
+  solver->numericFactorization();
+  const auto basis = floating.unknowns();
+  dynamic_cast<const Factors<Vectors>&>(*solver).nullSpace(*basis);
+  TEST_SMALL(floating.distance(*basis, [](int, int) { return Scalar(1); }), bound);
+}
+
 TEUCHOS_UNIT_TEST(Routes, EveryRankLearnsTheIdOfABadRowAndRecovers) {
   const Whole whole = tridiagonal<Scalar>(8);
   const auto spread = [](const Whole& a) { return Case(a, Spread::gaps); };
@@ -122,26 +158,21 @@ TEUCHOS_UNIT_TEST(Routes, EveryRankLearnsTheIdOfABadRowAndRecovers) {
     TEST_ASSERT(isRefusedAt(changed(whole, 7, 7, NAN), Failure::Kind::notFinite, 7));
     TEST_ASSERT(isRefusedAt(filtered(whole, [](int i, int j, Scalar) { return i != 5 || j != 5; }),
                             Failure::Kind::notPositiveDefinite, 5));
-    TEST_ASSERT(isRefusedAt(filtered(whole, [](int i, int j, Scalar) { return i != 5 && j != 5; }),
-                            Failure::Kind::notPositiveDefinite, 5));
+    if (!route.direct || route.label.find("Amesos2") == 0) {
+      TEST_ASSERT(isRefusedAt(filtered(whole, [](int i, int j, Scalar) { return i != 5 && j != 5; }),
+                              Failure::Kind::singular, 5));
+    }
+    const Whole diagonal = filtered(whole, [](int i, int j, Scalar) { return i == j; });
+    TEST_ASSERT(isRefusedAt(changed(diagonal, 6, 6, -1), Failure::Kind::notPositiveDefinite, 6));
+    // Every other row of this triangle would pass for a boundary row.
+    TEST_ASSERT(refusal(filtered(whole, [](int i, int j, Scalar) { return i == j || (j < i && i % 2 == 1); })).kind ==
+                Failure::Kind::notHermitian);
     for (int row = 1; row < 7; ++row) {
       const Failure pair = refusal(changed(whole, row, row - 1, 0));
       TEST_ASSERT(pair.kind == Failure::Kind::notHermitian &&
                   pair.row + pair.column == good.id(row) + good.id(row - 1));
     }
     TEST_SMALL(route.error(good), bound);
-  }
-}
-
-TEUCHOS_UNIT_TEST(Routes, DirectSolversCallASingularMatrixSingular) {
-  std::vector<io::Entry<Scalar>> path;
-  for (int i = 1; i < 10; ++i) {
-    const Scalar weight = 0.1 * i;
-    path.insert(path.end(), {{i, i, weight}, {i - 1, i - 1, weight}, {i, i - 1, -weight}, {i - 1, i, -weight}});
-  }
-  const Case example(io::assemble(10, path));
-  for (const Route& route : allRoutes()) {
-    if (route.direct) TEST_THROW(route.error(example), Singular);
   }
 }
 
@@ -199,7 +230,7 @@ Whole randomMatrix(std::mt19937& random, bool boundaryRows) {
         {{i, i, 2}, {j, j, 2}, {i, j, number<Scalar>(real, imaginary)}, {j, i, number<Scalar>(real, -imaginary)}});
   }
   const Whole a = io::assemble(rows, entries);
-  if (!boundaryRows) return a;
+  if (!boundaryRows || rows < 8) return a;  // with a single interior row, it would look like one triangle
   const bool keepZeros = random() % 2 == 0;
   return filtered(withBoundaryRows(a), [&](int, int, Scalar value) { return keepZeros || value != Scalar(0); });
 }

@@ -7,6 +7,10 @@
 #include "Trigon/Ifpack2.hpp"
 #include "support.hpp"
 
+#ifdef HAVE_AMESOS2_EPETRA
+#include <Epetra_MpiComm.h>
+#endif
+
 namespace Trigon::test {
 namespace {
 
@@ -29,6 +33,39 @@ TEUCHOS_UNIT_TEST(Stock, Amesos2FactoryServesBothKindsOfName) {
     TEST_SMALL(example.error(*solver->getX()), tolerance<double>);
   }
 }
+
+TEUCHOS_UNIT_TEST(Stock, Amesos2FactoryTakesRawPointersAndNoName) {
+  const Example<double> example(gallery::make("lap2d-6"), Spread::even, oneRank());
+  const Teuchos::RCP<const Matrix> a = example.a;
+  const Teuchos::RCP<const Vectors> b = example.rhs();
+  const auto x = example.unknowns();
+  for (const auto& [solver, name] :
+       {std::pair(Amesos2::create("Trigon_Cholesky", a.get(), x.get(), b.get()), "Trigon_Cholesky"),
+        {Amesos2::create(a.get(), x.get(), b.get()), "KLU2"},
+        {Amesos2::create(a, x, b), "KLU2"}}) {
+    x->putScalar(0);
+    solver->solve();
+    TEST_EQUALITY(solver->name(), name);
+    TEST_SMALL(example.error(*x), tolerance<double>);
+  }
+}
+
+#ifdef HAVE_AMESOS2_EPETRA
+TEUCHOS_UNIT_TEST(Stock, Amesos2FactoryLeavesEpetraToStock) {
+  const Epetra_Map map(1, 0, Epetra_MpiComm(MPI_COMM_SELF));
+  Epetra_CrsMatrix a(Copy, map, 1);
+  const int column = 0;
+  const double value = 4;
+  a.InsertGlobalValues(0, 1, &value, &column);
+  a.FillComplete();
+  Epetra_MultiVector x(map, 1);
+  Epetra_MultiVector b(map, 1);
+  b.PutScalar(2);
+  Amesos2::create("KLU2", &a, &x, &b)->symbolicFactorization().numericFactorization().solve();
+  TEST_EQUALITY(x[0][0], 0.5);
+  TEST_THROW(Amesos2::create("Trigon_Cholesky", &a, &x, &b), InvalidArgument);
+}
+#endif
 
 TEUCHOS_UNIT_TEST(Stock, Ifpack2FactoryServesBothKindsOfName) {
   const Example<double> example(tridiagonal<double>(20));

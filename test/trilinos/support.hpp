@@ -1,6 +1,7 @@
 // Systems with known solutions, laid out across the ranks in every way that Tpetra allows.
 #pragma once
 
+#include <Teuchos_DefaultMpiComm.hpp>
 #include <Teuchos_TimeMonitor.hpp>
 #include <Teuchos_UnitTestHarness.hpp>
 #include <Tpetra_Core.hpp>
@@ -93,6 +94,20 @@ io::Matrix<Scalar> withBoundaryRows(io::Matrix<Scalar> a) {
     for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) a.values[k] = a.columns[k] == row ? 2 : 0;
   }
   return a;
+}
+
+/// The graph Laplacian of a square grid with nothing held. Edge (i, j) has the weight weight(i, j).
+template <class Scalar, class Weight>
+io::Matrix<Scalar> freeGrid(int side, Weight weight) {
+  std::vector<io::Entry<Scalar>> entries;
+  for (int i = 0; i < side * side; ++i) {
+    for (const int j : {i % side > 0 ? i - 1 : -1, i - side}) {
+      if (j < 0) continue;
+      const Scalar w = number<Scalar>(weight(i, j), 0);
+      entries.insert(entries.end(), {{i, i, w}, {j, j, w}, {i, j, -w}, {j, i, -w}});
+    }
+  }
+  return io::assemble(side * side, entries);
 }
 
 /// The entries for which keep(row, column, value) holds.
@@ -192,6 +207,22 @@ class Example {
     return worst;
   }
   double error(const Vectors& x) const { return distance(x, solution); }
+  /// The largest entry of A times the error of the first column, which a null vector does not change. Collective.
+  double residual(const Vectors& x) const {
+    const io::Vectors<Scalar> local = Objects::localPart(x);
+    std::vector<std::complex<double>> errors(whole_.rows);
+    for (int k = 0; k < local.rows; ++k)
+      errors[rowAt(*x.getMap(), k)] = local.values[k] - solution(rowAt(*x.getMap(), k), 0);
+    MPI_Allreduce(MPI_IN_PLACE, errors.data(), 2 * whole_.rows, MPI_DOUBLE, MPI_SUM, Teuchos::getRawMpiComm(*comm_));
+    double worst = 0;
+    for (int i = 0; i < whole_.rows; ++i) {
+      std::complex<double> sum = 0;
+      for (int k = whole_.offsets[i]; k < whole_.offsets[i + 1]; ++k)
+        sum += std::complex<double>(whole_.values[k]) * errors[whole_.columns[k]];
+      worst = std::isnan(std::abs(sum)) ? HUGE_VAL : std::max(worst, std::abs(sum));
+    }
+    return worst;
+  }
 
   Teuchos::RCP<Matrix> a;
 

@@ -1,6 +1,7 @@
 // Trigon_CG: preconditioned conjugate gradients that keep the whole iteration on the device.
 #pragma once
 
+#include <complex>
 #include <functional>
 #include <memory>
 #include <string>
@@ -13,14 +14,19 @@ namespace Trigon::core {
 
 inline constexpr const char* defaultCgPreconditioner = "Trigon_IC0";
 
+/// Float seldom gets below this.
+template <class Scalar>
+inline constexpr double defaultCgTolerance = sizeof(std::abs(Scalar())) == sizeof(float) ? 1e-5 : 1e-8;
+
 enum class CgStatus {
-  converged,       ///< the true residual meets the tolerance
+  converged,       ///< the true residual meets the tolerance, or is only rounding error
   iterationLimit,  ///< the iterations ran out first
-  stagnated,       ///< rounding keeps the true residual above the tolerance
-  indefinite       ///< a direction p with p^H A p <= 0 was met, so A is not positive definite
+  stagnated,       ///< restarts no longer reduce the true residual
+  indefinite,      ///< a direction p with p^H A p < 0 was met, so A is not positive definite
+  singular         ///< the iteration ran along a null vector, so there may be no solution for this b
 };
 
-/// "converged", "reached the iteration limit", "stagnated" or "met an indefinite operator".
+/// A phrase that follows the solver's name, such as "converged" or "reached the iteration limit".
 const char* toString(CgStatus status);
 
 /// What the tolerance is relative to.
@@ -38,6 +44,7 @@ struct CgControl {
   CgScaling scaling = CgScaling::rightHandSide;
   /// Called between batches of iterations, at the same iterations on every rank. May be empty.
   std::function<void(const CgProgress&)> progress;
+  int progressInterval = 200;  ///< the iterations in a batch
 };
 
 struct CgResult {
@@ -82,7 +89,8 @@ class ConjugateGradient {
 
   /// Improves the guess x, column by column, and gives a result for each. Not converging is no exception. Throws
   /// NotFinite, on every rank and before x is changed, if b or x is not finite. Waits for the device.
-  std::vector<CgResult> solve(DenseView<const Scalar> b, DenseView<Scalar> x, const CgControl& control = {});
+  std::vector<CgResult> solve(DenseView<const Scalar> b, DenseView<Scalar> x,
+                              const CgControl& control = {defaultCgTolerance<Scalar>});
 
   /// Of the preconditioner: `solver` is its name.
   const Statistics& statistics() const;

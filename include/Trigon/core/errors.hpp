@@ -18,7 +18,9 @@ struct Failure {
     notFinite,
     notHermitian,
     notPositiveDefinite,
-    singular
+    singular,
+    inaccurate,
+    other
   };
 
   Kind kind;
@@ -89,9 +91,14 @@ struct NotPositiveDefinite : MatrixError {
   using MatrixError::MatrixError;
 };
 
-/// A pivot is zero to working precision.
+/// The matrix, scaled to a unit diagonal, has an eigenvalue that is zero to working precision.
 struct Singular : NotPositiveDefinite {
   using NotPositiveDefinite::NotPositiveDefinite;
+};
+
+/// A direct solve could not meet its bound on the backward error.
+struct Inaccurate : MatrixError {
+  using MatrixError::MatrixError;
 };
 
 }  // namespace Trigon

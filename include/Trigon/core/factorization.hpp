@@ -7,25 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "Trigon/core/errors.hpp"
-#include "Trigon/core/options.hpp"
-#include "Trigon/core/views.hpp"
+#include "Trigon/core/analysis.hpp"
 
 namespace Trigon::core {
-
-/// What ran, and what it made. Fields are zero until the step that knows them has run.
-struct Statistics {
-  std::string solver;
-  Memory device = Memory::host;  ///< where the work runs; with "auto", known after analysis
-  std::string ordering;          ///< the ordering in use, never "auto"
-  int rows = 0;
-  std::int64_t entries = 0;
-  std::int64_t factorEntries = 0;  ///< of L, before padding
-  double factorFlops = 0;          ///< the sum of L's squared column counts, before padding
-  std::int64_t peakBytes = 0;      ///< on `device`, for factoring and one right-hand side; known after analysis
-  double shift = 0;                ///< IC0 factored A + shift * diag(A)
-  int refinementSteps = 0;         ///< steps of iterative refinement in each solve
-};
 
 /// M = P^T L L^H P for a Hermitian positive definite A. M is A for a direct solver and close to A for IC0.
 ///
@@ -35,6 +19,8 @@ template <class Scalar>
 class Factorization {
  public:
   explicit Factorization(std::string_view name, const Options& options = {}, Placement placement = {});
+  /// Starts from an analysis, with its name, options and device. Of the placement, the stream and the allocator count.
+  explicit Factorization(const Analysis& analysis, Placement placement = {});
   Factorization(Factorization&& other) noexcept;
   Factorization& operator=(Factorization&& other) noexcept;
   ~Factorization();
@@ -54,15 +40,21 @@ class Factorization {
   Scalar* valueBuffer();
 
   /// x = alpha op(M)^-1 b + beta x. With beta = 0, x is not read. b and x may overlap.
-  /// With device views the work is queued on the stream, and the call does not wait for it.
-  void solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode = Mode::plain, Scalar alpha = Scalar(1),
+  /// With device views the work is queued on the stream, and the call does not wait for it, unless the matrix is one
+  /// whose solves have to be checked. Returns false if one fails that check and "Inaccurate solves" is "report".
+  bool solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode = Mode::plain, Scalar alpha = Scalar(1),
              Scalar beta = Scalar(0));
+
+  /// A basis of the null space, in rows - rank columns. Each is 1 in one row that was held, and 0 in the others.
+  void nullSpace(DenseView<Scalar> basis);
 
   /// Waits for all queued work.
   void synchronize() const;
 
   bool analyzed() const;
   bool factored() const;
+  /// For other factorizations of the same pattern to share.
+  Analysis analysis() const;
   const Statistics& statistics() const;
   /// Entry i is the row of A that is eliminated i-th.
   std::vector<int> permutation() const;

@@ -11,4 +11,7 @@ namespace Trigon::core {
 /// host.
 std::string gpuIdentity(const std::string& device, const PatternView& pattern, Placement placement = {});
 
+/// This process's rank among those of its node, as the MPI launcher tells it, or 0.
+int rankOnNode();
+
 }  // namespace Trigon::core

@@ -14,7 +14,7 @@ using Options = std::map<std::string, OptionValue>;
 
 struct OptionSpec {
   std::string name;
-  OptionValue defaultValue;          ///< also fixes the type; numbers are never negative
+  OptionValue defaultValue;          ///< also fixes the type; numbers are not negative unless this is
   std::vector<std::string> choices;  ///< the values that a string may take, in any letter case
   std::string description;
 };
@@ -26,6 +26,10 @@ struct SolverInfo {
   Kind kind;
   std::vector<OptionSpec> options;
 };
+
+/// The options of the direct solvers whose defaults the adapters change where an outer iteration judges the answer.
+inline constexpr const char* nullPivotsKey = "Null pivots";
+inline constexpr const char* inaccurateSolvesKey = "Inaccurate solves";
 
 /// Every name that a Factorization accepts.
 const std::vector<SolverInfo>& solvers();

@@ -1,6 +1,7 @@
 // Non-owning views of the caller's matrices and vectors.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -9,12 +10,24 @@ namespace Trigon::core {
 /// Where data lives, or where work runs.
 enum class Memory { host, device };
 
+/// A source of memory in place of Trigon's own, such as the application's pool. `stream` is a cudaStream_t.
+class Allocator {
+ public:
+  virtual ~Allocator() = default;
+
+  /// Memory that is aligned to 64 bytes and ready for work on the stream. Null if there is none left.
+  virtual void* allocate(std::size_t bytes, Memory memory, void* stream) = 0;
+  /// Work that is queued on the stream may still use the memory.
+  virtual void release(void* data, std::size_t bytes, Memory memory, void* stream) noexcept = 0;
+};
+
 /// The GPU and the stream that an object works on.
 struct Placement {
-  void* stream = nullptr;      ///< A cudaStream_t. Null is the default stream.
-  int gpu = -1;                ///< A CUDA device number, or -1 for the device that is current at the analysis.
-  int turn = 0;                ///< If positive, -1 above means this number modulo that of the GPUs.
-  bool deviceVectors = false;  ///< The vectors will be in device memory, wherever the matrix is.
+  void* stream = nullptr;          ///< A cudaStream_t. Null is the default stream.
+  int gpu = -1;                    ///< A CUDA device number, or -1 for the device that is current at the analysis.
+  int turn = 0;                    ///< If positive, -1 above means this number modulo that of the GPUs.
+  bool deviceVectors = false;      ///< The vectors will be in device memory, wherever the matrix is.
+  Allocator* allocator = nullptr;  ///< For the memory where the work runs. It must outlive the object.
 };
 
 /// The number of GPUs that this process can use. Throws DeviceError if a driver is present but fails.
@@ -44,6 +57,7 @@ struct PatternView {
   Offsets offsets;               ///< rows + 1 of them
   const int* columns = nullptr;  ///< one for each entry
   Memory memory = Memory::host;
+  bool part = false;  ///< it is one rank's block, and what only the whole matrix can show is checked elsewhere
 };
 
 /// A square sparse matrix. The values live in the same memory as the pattern.

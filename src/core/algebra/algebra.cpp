@@ -13,7 +13,7 @@ namespace {
 /// What one place of work keeps between calls.
 struct Site {
   Site(Memory memory, Placement placement) : executor(memory == Memory::host ? "host" : "cuda", placement) {
-    const GpuScope scope(executor);
+    const WorkScope scope(executor);
     totals.emplace(executor);
   }
   Site(const Site&) = delete;
@@ -74,7 +74,7 @@ class Algebra<Scalar>::Implementation {
   auto in(Memory memory, const Body& body) {
     std::optional<Site>& site = memory == Memory::host ? host_ : gpu_;
     if (!site) site.emplace(memory, placement_);
-    const GpuScope scope(site->executor);
+    const WorkScope scope(site->executor);
     return body(site->executor, *site->totals);
   }
 

@@ -3,7 +3,7 @@
 
 #include "Trigon/core/algebra.hpp"
 #include "algebra/totals.hpp"
-#include "sparse/hermitian_matrix.hpp"
+#include "sparse/input_pattern.hpp"
 
 namespace Trigon::core {
 
@@ -19,10 +19,9 @@ struct SparseRows {
 };
 
 template <class T>
-SparseRows<T> rowsOf(const HermitianMatrix<T>& matrix) {
-  const Pattern& pattern = matrix.pattern();
-  return {
-      pattern.rows, pattern.entries(), {pattern.offsets.data(), sizeof(int)}, pattern.columns.data(), matrix.values()};
+SparseRows<T> rowsOf(const Pattern& pattern, const T* values) {
+  return {pattern.rows, pattern.entries(), {pattern.offsets.data(), sizeof(int)}, pattern.columns.data(),
+          values,       pattern.longestRow};
 }
 
 /// The caller's matrix where an executor can read it: in place if it can be, unless `keep` asks for a copy.

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "algebra/totals.hpp"
+#include "algebra/vectors.hpp"
 #include "gpu/blocks.cuh"
 #include "runtime/cuda_check.hpp"
 
@@ -12,82 +12,100 @@ namespace Trigon::core {
 template <int Count>
 using Sums = Segment<double, Count>;
 
-/// The sum over the thread block, in every thread. All its threads call this together.
+/// A number that is not negative, whose "sum" is the maximum. NaN wins.
+struct Largest {
+  double value;
+
+  Largest() = default;
+  TRIGON_HOST_DEVICE Largest(double number) : value(number) {}  // NOLINT(google-explicit-constructor)
+  TRIGON_HOST_DEVICE Largest operator+(Largest other) const {
+    return value >= other.value || value != value ? *this : other;
+  }
+  TRIGON_HOST_DEVICE void operator+=(Largest other) { *this = *this + other; }
+};
+
 template <int Count>
-__device__ __forceinline__ Sums<Count> sumOverBlock(Sums<Count> sums) {
-  __shared__ Sums<Count> ofWarps[warpLanes];
+using Maxima = Segment<Largest, Count>;
+
+/// The sum over the thread block, in every thread. All its threads call this together.
+template <class Total, int Count>
+__device__ __forceinline__ Segment<Total, Count> sumOverBlock(Segment<Total, Count> sums) {
+  __shared__ Segment<Total, Count> ofWarps[warpLanes];
   const Lanes warp = Lanes::ofThisThread(logWarpLanes);
   sums.sumOver(warp);
   __syncthreads();
   if (warp.index == 0) ofWarps[threadIdx.x / warpLanes] = sums;
   __syncthreads();
-  sums = warp.index < blockDim.x / warpLanes ? ofWarps[warp.index] : Sums<Count>{};
+  sums = warp.index < blockDim.x / warpLanes ? ofWarps[warp.index] : Segment<Total, Count>{};
   sums.sumOver(warp);
   return sums;
 }
 
 /// The sum of what each block of the grid has left in `partialSums`.
-template <int Count>
-__device__ __forceinline__ Sums<Count> sumPartials(const double* partialSums) {
-  Sums<Count> sums{};
+template <int Count, class Total = double>
+__device__ __forceinline__ Segment<Total, Count> sumPartials(const double* partialSums) {
+  Segment<Total, Count> sums{};
   for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
-    sums = sums + Sums<Count>::from([&](int k) { return __ldcg(partialSums + block * Count + k); });
+    sums = sums + Segment<Total, Count>::from([&](int k) { return __ldcg(partialSums + block * Count + k); });
   }
   return sumOverBlock(sums);
 }
 
-template <int Count, class Gather, class Finish>
-__global__ void reduceKernel(std::int64_t items, int logLanes, Gather gather, Finish finish, double* partialSums,
-                             unsigned* finishedBlocks, double* results) {
+template <int Count, class Total, class Gather, class Finish>
+__global__ void reduceKernel(std::int64_t items, int logLanes, Gather gather, Finish finish, Total* partialSums,
+                             unsigned* finishedBlocks, Total* results) {
   const int lane = static_cast<int>(threadIdx.x) % warpLanes;
   const Lanes lanes{lane & ((1 << logLanes) - 1), 1 << logLanes};
-  Sums<Count> sums{};
+  Segment<Total, Count> sums{};
   for (std::int64_t first = blockIdx.x * blockDim.x + threadIdx.x - lane; first < items << logLanes;
        first += gridDim.x * blockDim.x) {
     const std::int64_t item = (first + lane) >> logLanes;
-    const auto value = lanes.sum(item < items ? gather(item, lanes) : decltype(gather(item, lanes))(0));
+    const auto value = lanes.sum(item < items ? gather(item, lanes) : decltype(gather(item, lanes)){});
     if (item < items && lanes.index == 0) finish(item, value, sums);
   }
   sums = sumOverBlock(sums);
-  bool last = false;
-  if (threadIdx.x == 0) {
-    sums.storeAt(partialSums, blockIdx.x);
-    __threadfence();
-    last = atomicInc(finishedBlocks, gridDim.x - 1) == gridDim.x - 1;
-    __threadfence();
+  if (gridDim.x > 1) {
+    bool last = false;
+    if (threadIdx.x == 0) {
+      sums.storeAt(partialSums, blockIdx.x);
+      __threadfence();
+      last = atomicInc(finishedBlocks, gridDim.x - 1) == gridDim.x - 1;
+      __threadfence();
+    }
+    if (__syncthreads_or(last) == 0) return;
+    sums = sumPartials<Count, Total>(reinterpret_cast<const double*>(partialSums));
   }
-  if (__syncthreads_or(last) == 0) return;
-  sums = sumPartials<Count>(partialSums);
   if (threadIdx.x == 0) sums.storeAt(results, 0);
 }
 
 /// For each item, 2^logLanes lanes call gather(item, lanes), and one of them finish(item, their sum, sums). The totals
-/// of the `Count` sums go to totals.results() + `firstResult`. Does not wait for the device.
-template <int Count, class Gather, class Finish>
+/// of the `Count` sums go to totals.results() + `firstResult`. Total is double or Largest. Does not wait for the
+/// device.
+template <int Count, class Total = double, class Gather, class Finish>
 void gatherAndReduce(Totals& totals, std::int64_t items, int logLanes, const Gather& gather, const Finish& finish,
                      int firstResult = 0) {
-  static_assert(Count <= Totals::mostTotals);
+  static_assert(Count <= Totals::mostTotals && sizeof(Total) == sizeof(double));
   const Executor& executor = totals.executor();
-  double* results = totals.results() + firstResult;
+  auto* results = reinterpret_cast<Total*>(totals.results() + firstResult);
+  auto* partialSums = reinterpret_cast<Total*>(totals.partialSums());
   if (executor.onGpu()) {
     constexpr int blockThreads = 256;
     const auto blocks = std::clamp<std::int64_t>(ceilDiv(items << logLanes, blockThreads), 1, Totals::mostBlocks);
     reduceKernel<Count><<<static_cast<unsigned>(blocks), blockThreads, 0, executor.stream()>>>(
-        items, logLanes, gather, finish, totals.partialSums(), totals.finishedBlocks(), results);
+        items, logLanes, gather, finish, partialSums, totals.finishedBlocks(), results);
     checkLaunch("launching a reduction");
     return;
   }
   const auto pieces = static_cast<int>(std::clamp<std::int64_t>(items / tuning::hostGrain, 1, Totals::mostBlocks));
-  double* partialSums = totals.partialSums();
 #pragma omp parallel for schedule(static) if (pieces > 1)
   for (int piece = 0; piece < pieces; ++piece) {
-    Sums<Count> sums{};
+    Segment<Total, Count> sums{};
     const std::int64_t end = items * (piece + 1) / pieces;
     for (std::int64_t item = items * piece / pieces; item < end; ++item) finish(item, gather(item, Lanes{}), sums);
     sums.storeAt(partialSums, piece);
   }
-  Sums<Count> sums{};
-  for (int piece = 0; piece < pieces; ++piece) sums = sums + Sums<Count>::at(partialSums, piece);
+  Segment<Total, Count> sums{};
+  for (int piece = 0; piece < pieces; ++piece) sums = sums + Segment<Total, Count>::at(partialSums, piece);
   sums.storeAt(results, 0);
 }
 
@@ -105,9 +123,9 @@ struct WithoutGathered {
 };
 
 /// Calls body(item, sums) for each item.
-template <int Count, class Body>
+template <int Count, class Total = double, class Body>
 void reduce(Totals& totals, std::int64_t items, const Body& body, int firstResult = 0) {
-  gatherAndReduce<Count>(totals, items, 0, NothingToGather{}, WithoutGathered<Body>{body}, firstResult);
+  gatherAndReduce<Count, Total>(totals, items, 0, NothingToGather{}, WithoutGathered<Body>{body}, firstResult);
 }
 
 /// The real part of conj(x) y, in double precision.
@@ -119,6 +137,26 @@ TRIGON_HOST_DEVICE double realDot(T x, T y) {
   } else {
     return real;
   }
+}
+
+/// Adds to the three sums from `first` on, which are the parts of a SumOfSquares.
+template <int Count>
+TRIGON_HOST_DEVICE void addSquare(Sums<Count>& sums, int first, double value) {
+  constexpr double rescale = SumOfSquares::rescale;
+  const double size = cuda::std::fabs(value);
+  if (size < SumOfSquares::tinyBelow) {
+    sums.values[first] += (value * rescale) * (value * rescale);
+  } else if (size > SumOfSquares::hugeAbove) {
+    sums.values[first + 2] += (value / rescale) * (value / rescale);
+  } else {
+    sums.values[first + 1] += value * value;
+  }
+}
+
+template <int Count, class T>
+TRIGON_HOST_DEVICE void addSquares(Sums<Count>& sums, int first, T value, double weight = 1) {
+  addSquare(sums, first, realPart(value) * weight);
+  if constexpr (isComplex<T>) addSquare(sums, first, imaginaryPart(value) * weight);
 }
 
 }  // namespace Trigon::core

@@ -10,24 +10,25 @@ namespace Trigon::core {
 /// The scratch space of reductions in one executor. Each overwrites the totals of the one before.
 class Totals {
  public:
-  static constexpr int mostTotals = 4;
+  static constexpr int mostTotals = 16;    ///< of one reduction
+  static constexpr int mostResults = 128;  ///< of several, which are read together
   static constexpr int mostBlocks = 1024;
 
   explicit Totals(const Executor& executor)
-      : executor_(executor), values_(executor, (mostBlocks + 1) * mostTotals), finished_(executor, 1) {
-    values_.fillBytes(0);
+      : executor_(executor), values_(executor, mostResults + mostBlocks * mostTotals), finished_(executor, 1) {
+    executor.fillBytes(results(), 0, mostResults * sizeof(double));
     finished_.fillBytes(0);
   }
 
   const Executor& executor() const { return executor_; }
   /// In the executor's memory, for later kernels to read.
   double* results() { return values_.data(); }
-  double* partialSums() { return values_.data() + mostTotals; }
+  double* partialSums() { return values_.data() + mostResults; }
   unsigned* finishedBlocks() { return finished_.data(); }
 
   /// Waits for the device.
-  std::array<double, mostTotals> read() const {
-    std::array<double, mostTotals> totals{};
+  std::array<double, mostResults> read() const {
+    std::array<double, mostResults> totals{};
     executor_.copy(totals.data(), Memory::host, values_.data(), executor_.memory(), sizeof(totals));
     return totals;
   }

@@ -4,14 +4,10 @@
 
 #include "algebra/reduce.cuh"
 #include "runtime/for_each.cuh"
+#include "runtime/hash.hpp"
 
 namespace Trigon::core {
 namespace {
-
-// Squares of numbers between these bounds, and sums of 2^63 of them, stay normal.
-constexpr double tinyBelow = 0x1p-480;
-constexpr double hugeAbove = 0x1p480;
-constexpr double rescale = 0x1p600;
 
 template <class T>
 std::int64_t sizeOf(DenseView<T> view) {
@@ -56,6 +52,28 @@ void evaluate(const Executor& executor, Formula formula, T c, DenseView<const T>
 }
 
 template <class T>
+void scaleRows(const Executor& executor, const RealOf<T>* scales, int power, double factor, DenseView<const T> x,
+               DenseView<T> z) {
+  forEach(
+      executor, sizeOf(z), TRIGON_LAMBDA(std::int64_t k) {
+        const RealOf<T> scale = scales[z.columns == 1 ? k : k % z.rows];
+        T value = entry(x, k) * static_cast<RealOf<T>>(factor);
+        for (int p = 0; p < power; ++p) value *= scale;
+        for (int p = 0; p > power; --p) value /= scale;
+        entry(z, k) = value;
+      });
+}
+
+template <class T>
+void fillWithNoise(const Executor& executor, int seed, DenseView<T> x) {
+  forEach(
+      executor, sizeOf(x), TRIGON_LAMBDA(std::int64_t k) {
+        const std::uint32_t bits = scramble(scramble(static_cast<std::uint32_t>(k)) ^ scramble(~seed));
+        entry(x, k) = T(static_cast<RealOf<T>>(bits * 0x1p-31 - 1));
+      });
+}
+
+template <class T>
 T dot(Totals& totals, DenseView<const T> x, DenseView<const T> y, bool conjugated) {
   reduce<2>(
       totals, sizeOf(x), TRIGON_LAMBDA(std::int64_t k, Sums<2> & sums) {
@@ -75,20 +93,7 @@ T dot(Totals& totals, DenseView<const T> x, DenseView<const T> y, bool conjugate
 template <class T>
 SumOfSquares sumOfSquares(Totals& totals, DenseView<const T> x) {
   reduce<3>(
-      totals, sizeOf(x), TRIGON_LAMBDA(std::int64_t k, Sums<3> & sums) {
-        const auto add = [&](double part) {
-          const double size = cuda::std::fabs(part);
-          if (size < tinyBelow) {
-            sums.values[0] += (part * rescale) * (part * rescale);
-          } else if (size > hugeAbove) {
-            sums.values[2] += (part / rescale) * (part / rescale);
-          } else {
-            sums.values[1] += part * part;
-          }
-        };
-        add(realPart(entry(x, k)));
-        if (isComplex<T>) add(imaginaryPart(entry(x, k)));
-      });
+      totals, sizeOf(x), TRIGON_LAMBDA(std::int64_t k, Sums<3> & sums) { addSquares(sums, 0, entry(x, k)); });
   const auto sums = totals.read();
   return {{sums[0], sums[1], sums[2]}};
 }
@@ -99,6 +104,8 @@ double SumOfSquares::root() const {
 
 #define INSTANTIATE(T)                                                                                       \
   template void evaluate(const Executor&, Formula, T, DenseView<const T>, DenseView<const T>, DenseView<T>); \
+  template void scaleRows(const Executor&, const RealOf<T>*, int, double, DenseView<const T>, DenseView<T>); \
+  template void fillWithNoise(const Executor&, int, DenseView<T>);                                           \
   template T dot(Totals&, DenseView<const T>, DenseView<const T>, bool);                                     \
   template SumOfSquares sumOfSquares(Totals&, DenseView<const T>);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)

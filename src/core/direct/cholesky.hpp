@@ -2,35 +2,37 @@
 #pragma once
 
 #include "direct/numeric.hpp"
-#include "engine/engine.hpp"
 
 namespace Trigon::core {
 
 template <class T>
-class Cholesky final : public Engine<T> {
+class Cholesky final : public DirectEngine<T> {
  public:
-  Cholesky(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics);
+  using Analyzed = CholeskyPlan;
 
+  Cholesky(const CholeskyPlan& plan, const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics);
+
+  T* border() override;
   void factor() override;
-  Doubts doubts() const override { return doubts_; }
+  Pivots<T> pivots() const override;
   void solve(DenseView<const T> b, DenseView<T> x) override;
-  std::vector<int> permutation() const override { return plan_.order.toVector(); }
 
  private:
   std::size_t counterCount() const;
   std::size_t solveWorkSize(int width) const;
-  std::size_t workspaceSize() const;
+  std::size_t arenaSize() const;
   std::int64_t numericBytes() const;
   void allocate();
 
+  const CholeskyPlan& plan_;
   const HermitianMatrix<T>& matrix_;
   const Executor& executor_;
-  const CholeskyPlan plan_;
-  Array<T> factor_;
-  Array<T> workspace_;       ///< update matrices while factoring, and work vectors while solving
+  const std::size_t rows_;
+  Array<T> arena_;     ///< beyond the factor, it holds the solve's work vectors too
+  Array<T> wideWork_;  ///< for work vectors that do not fit there
+  Array<T> border_;
   Array<RealOf<T>> pivots_;  ///< and after them, the sizes of the inverses
   Array<int> counters_;
-  Doubts doubts_;
 };
 
 }  // namespace Trigon::core

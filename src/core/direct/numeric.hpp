@@ -16,17 +16,19 @@ struct FactorArguments {
   const int* entryStart;
   const TileEntry* entries;
   const T* values;
+  const T* borderEnd;  ///< one past the value after the border's last
 
-  T* factor;
-  T* workspace;
+  T* arena;
   RealOf<T>* pivots;
   RealOf<T>* inverseSizes;  ///< the largest magnitude in each column of the inverses of L11
   int* progress;            ///< for each block row, how many of its tiles with pivots are finished
   int* updatedTiles;        ///< for each front, how many tiles of its update matrix are finished
   int* tickets;             ///< for each launch, how many tasks have been taken
+
+  TRIGON_HOST_DEVICE T valueOf(int source) const { return (source >= 0 ? values : borderEnd)[source]; }
 };
 
-/// Tasks wait on the values themselves (self_signalling.cuh). The work vectors keep a row's values together.
+/// Tasks wait on the values themselves (waiting.cuh). The work vectors keep a row's values together.
 template <class T>
 struct SolveArguments {
   const ChildSegment* segments;
@@ -51,10 +53,10 @@ struct SolveArguments {
                               : contributions + std::int64_t{front.firstUpdateRow + row - front.pivots} * width;
   }
 
-  /// The number in the permuted matrix of row `row` of a front, or -1 beyond its end.
+  /// The number in the permuted matrix of row `row` of a front, or -1 from the border on.
   TRIGON_HOST_DEVICE int permutedRow(const Front& front, int row) const {
     if (row < front.pivots) return front.firstColumn + row;
-    return row < front.size ? updateRows[front.firstUpdateRow + row - front.pivots] : -1;
+    return row < front.size - 1 ? updateRows[front.firstUpdateRow + row - front.pivots] : -1;
   }
 };
 
@@ -64,16 +66,16 @@ inline constexpr int solveWidth = sizeof(T) == 16 ? 8 : 16;
 
 template <class T>
 struct HostCholesky {
-  static void factor(const CholeskyPlan& plan, const FactorArguments<T>& arguments);
-  static void solve(const CholeskyPlan& plan, const SolveArguments<T>& arguments);
+  static void factor(const Executor& executor, const CholeskyPlan& plan, const FactorArguments<T>& arguments);
+  static void solve(const Executor& executor, const CholeskyPlan& plan, const SolveArguments<T>& arguments);
 };
 
 template <class T>
 struct GpuCholesky {
   /// The width of the work vectors for so many right-hand sides.
   static int workWidth(int count) { return count == 1 ? 1 : roundUp(count, 8); }
-  static void factor(const CholeskyPlan& plan, const FactorArguments<T>& arguments);
-  static void solve(const CholeskyPlan& plan, const SolveArguments<T>& arguments);
+  static void factor(const Executor& executor, const CholeskyPlan& plan, const FactorArguments<T>& arguments);
+  static void solve(const Executor& executor, const CholeskyPlan& plan, const SolveArguments<T>& arguments);
 };
 
 }  // namespace Trigon::core

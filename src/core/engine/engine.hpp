@@ -1,34 +1,64 @@
-// What a factorization method has to provide. Input checks, staging, modes and scaling are done around it.
+// What a factorization method has to provide. Input checks, staging, modes and safeguards are done around it.
 #pragma once
 
-#include <memory>
+#include <cstdint>
 #include <vector>
 
-#include "Trigon/core/factorization.hpp"
+#include "Trigon/core/analysis.hpp"
 #include "sparse/hermitian_matrix.hpp"
 
 namespace Trigon::core {
 
-/// What a factorization that succeeded leaves to be looked into.
-struct Doubts {
-  int tinyPivotRow = -1;  ///< a row whose pivot may be only rounding error
-  bool accuracy = false;  ///< solves may need refinement
+/// What an analysis may know of the work to come.
+struct Usage {
+  int scalarBytes;  ///< at least
+  Memory vectors;   ///< where the iteration around a preconditioner runs
 };
 
-/// An engine's constructor does the analysis: it takes (matrix, resolved options, statistics), reads only the pattern
-/// and fills in the statistics. The matrix and the statistics outlive the engine. The matrix has at least one row.
+/// A method's analysis, which never changes once it is made, so that any number of engines may share it. A constructor
+/// takes (pattern, resolved options, Usage, statistics) and fills in the statistics. The pattern has at least one row.
+class Plan {
+ public:
+  virtual ~Plan() = default;
+
+  /// Entry i is the row that is eliminated i-th.
+  virtual std::vector<int> permutation() const = 0;
+  virtual std::int64_t bytes() const = 0;
+};
+
+/// A method's numbers. It names its plan's class `Analyzed`. Its constructor takes (plan, matrix, resolved options,
+/// statistics), all of which outlive it, and it works on the matrix's executor.
 template <class T>
 class Engine {
  public:
   virtual ~Engine() = default;
 
-  /// Factors the matrix's present values, which have passed its checks. Allocates nothing after the first call.
+  /// Factors the matrix's present values. Allocates nothing after the first call.
   virtual void factor() = 0;
-  virtual Doubts doubts() const { return {}; }
   /// x = M^-1 b, in the executor's memory, without waiting for the device. b and x are the same or do not overlap.
   virtual void solve(DenseView<const T> b, DenseView<T> x) = 0;
-  /// Entry i is the row that is eliminated i-th.
-  virtual std::vector<int> permutation() const = 0;
+};
+
+/// What an elimination leaves to be judged, in the executor's memory, until the next solve.
+template <class T>
+struct Pivots {
+  const RealOf<T>* values;  ///< the squares of L's diagonal; after one that is not positive, anything
+  const int* order;         ///< the row of each
+  /// If the engine inverts diagonal blocks of L, the largest magnitude in each column of those inverses.
+  const RealOf<T>* inverseSizes = nullptr;
+  /// If it has a border row g^H, then base[corners[k]] sum to -g^H A^-1 g.
+  const T* base = nullptr;
+  const std::int64_t* corners = nullptr;
+  int cornerCount = 0;
+};
+
+/// Its factor() neither judges nor has to wait. That is left to Safeguards.
+template <class T>
+class DirectEngine : public Engine<T> {
+ public:
+  /// Room for one value in each row, which factor() takes as a border of the matrix. Null if the engine has none.
+  virtual T* border() { return nullptr; }
+  virtual Pivots<T> pivots() const = 0;
 };
 
 }  // namespace Trigon::core

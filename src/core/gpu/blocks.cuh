@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "gpu/lanes.cuh"
-#include "gpu/self_signalling.cuh"
+#include "gpu/waiting.cuh"
 
 namespace Trigon::core {
 
@@ -74,7 +74,8 @@ struct Block {
   TRIGON_HOST_DEVICE Block operator-(const Block& other) const {
     return from([&](int k) { return values[k] - other.values[k]; });
   }
-  TRIGON_HOST_DEVICE Block operator*(RealOf<T> factor) const {
+  template <class Real, class = std::enable_if_t<std::is_floating_point_v<Real>>>
+  TRIGON_HOST_DEVICE Block operator*(Real factor) const {
     return from([&](int k) { return values[k] * factor; });
   }
   template <int Width>

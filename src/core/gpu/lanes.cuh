@@ -42,6 +42,13 @@ struct Lanes {
   __device__ __forceinline__ T across(T value, int distance) const {
     if constexpr (isComplex<T>) {
       return {across(value.real(), distance), across(value.imag(), distance)};
+    } else if constexpr (std::is_class_v<T>) {
+      struct Words {
+        double all[sizeof(T) / sizeof(double)];
+      } words = bitCast<Words>(value);
+#pragma unroll
+      for (double& word : words.all) word = across(word, distance);
+      return bitCast<T>(words);
     } else {
       return __shfl_xor_sync(mask, value, distance);
     }

@@ -28,7 +28,17 @@ class Array {
     return *this;
   }
   ~Array() {
-    if (data_ != nullptr) executor_->release(data_, bytes());
+    if (data_ != nullptr && owned_) executor_->release(data_, bytes());
+  }
+
+  /// The same elements for another executor on the same device to read. This array must outlive the result.
+  Array lendTo(const Executor& other) const {
+    Array lent;
+    lent.executor_ = &other;
+    lent.data_ = data_;
+    lent.size_ = size_;
+    lent.owned_ = false;
+    return lent;
   }
 
   T* data() { return data_; }
@@ -64,12 +74,14 @@ class Array {
     std::swap(executor_, other.executor_);
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
+    std::swap(owned_, other.owned_);
   }
 
  private:
   const Executor* executor_ = nullptr;
   T* data_ = nullptr;
   std::size_t size_ = 0;
+  bool owned_ = true;
 };
 
 }  // namespace Trigon::core

@@ -18,20 +18,27 @@ std::mutex mutex;
 int scopes = 0;
 int applicationThreads = 1;
 
-bool usesPthreads() { return openblas_get_parallel != nullptr && openblas_get_parallel() == 1; }
+enum OpenBlasBuild { serialBuild, pthreadBuild };
+
+bool isOpenBlas(OpenBlasBuild build) { return openblas_get_parallel != nullptr && openblas_get_parallel() == build; }
 
 }  // namespace
 
+std::unique_lock<std::mutex> lockBlas() {
+  static const bool unsafe = isOpenBlas(serialBuild);
+  return unsafe ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+}
+
 SerialBlas::SerialBlas() {
   const std::lock_guard lock(mutex);
-  if (scopes++ > 0 || !usesPthreads()) return;
+  if (scopes++ > 0 || !isOpenBlas(pthreadBuild)) return;
   applicationThreads = openblas_get_num_threads();
   openblas_set_num_threads(1);
 }
 
 SerialBlas::~SerialBlas() {
   const std::lock_guard lock(mutex);
-  if (--scopes == 0 && usesPthreads()) openblas_set_num_threads(applicationThreads);
+  if (--scopes == 0 && isOpenBlas(pthreadBuild)) openblas_set_num_threads(applicationThreads);
 }
 
 SerialBlas::InThread::InThread() { omp_set_num_threads(1); }

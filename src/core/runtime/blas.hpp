@@ -1,6 +1,8 @@
 // Dense products and triangular solves on the host, for callers that bring their own threads.
 #pragma once
 
+#include <mutex>
+
 #include "runtime/function_map.hpp"
 
 namespace Trigon::core {
@@ -9,14 +11,19 @@ namespace Trigon::core {
 template <class T>
 struct Submatrix {
   T* data;
-  int stride;
+  BlasInt stride;
 };
+
+/// A lock to hold during a call. It is empty unless the BLAS is OpenBLAS's serial build, whose threads would share
+/// their scratch space.
+std::unique_lock<std::mutex> lockBlas();
 
 /// C = alpha A op(B) + beta C, where C is m by n and op is 'N', 'T' or 'C'.
 template <class T>
-void multiplyBlocks(int m, int n, int k, T alpha, Submatrix<const T> a, char op, Submatrix<const T> b, T beta,
-                    Submatrix<T> c) {
+void multiplyBlocks(BlasInt m, BlasInt n, BlasInt k, T alpha, Submatrix<const T> a, char op, Submatrix<const T> b,
+                    T beta, Submatrix<T> c) {
   if (m == 0 || n == 0 || k == 0) return;
+  const auto lock = lockBlas();
   if (m == 1 && op != 'C') {
     const char other = op == 'N' ? 'T' : 'N';
     FunctionMap<T>::gemv(&other, op == 'N' ? &k : &n, op == 'N' ? &n : &k, &alpha, b.data, &b.stride, a.data, &a.stride,
@@ -29,8 +36,9 @@ void multiplyBlocks(int m, int n, int k, T alpha, Submatrix<const T> a, char op,
 
 /// B = B op(L)^-1, where B is m by n and L is lower triangular.
 template <class T>
-void divideByLower(int m, int n, char op, Submatrix<const T> lower, Submatrix<T> b) {
+void divideByLower(BlasInt m, BlasInt n, char op, Submatrix<const T> lower, Submatrix<T> b) {
   const T one(1);
+  const auto lock = lockBlas();
   FunctionMap<T>::trsm("R", "L", &op, "N", &m, &n, &one, lower.data, &lower.stride, b.data, &b.stride, 1, 1, 1, 1);
 }
 

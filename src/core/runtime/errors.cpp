@@ -33,6 +33,8 @@ void Failure::raise() const {
     case Kind::notHermitian: throw NotHermitian(*this);
     case Kind::notPositiveDefinite: throw NotPositiveDefinite(*this);
     case Kind::singular: throw Singular(*this);
+    case Kind::inaccurate: throw Inaccurate(*this);
+    case Kind::other: break;
   }
   throw Error(*this);
 }

@@ -1,19 +1,24 @@
 #include "runtime/executor.hpp"
 
 #include <cuda.h>
+#include <omp.h>
 
+#include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 
-#include "Trigon/core/errors.hpp"
+#include "Trigon/core/factorization.hpp"
 #include "runtime/cuda_check.hpp"
 #include "runtime/gpu_resources.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/node.hpp"
 
 namespace Trigon::core {
 namespace {
 
 constexpr std::align_val_t hostAlignment{64};
+
+std::atomic<std::int64_t> stagedBytes{0};
 
 int attribute(cudaDeviceAttr which, int gpu) {
   int value = 0;
@@ -40,6 +45,8 @@ const Contexts& contexts() {
 }
 
 }  // namespace
+
+std::int64_t bytesStaged() { return stagedBytes; }
 
 int gpuCount() {
   int driver = 0;
@@ -82,32 +89,24 @@ const Executor& Executor::host() {
 
 void* Executor::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
-  if (ledger().untilFailure > 0 && --ledger().untilFailure == 0) throw OutOfMemory("An allocation was made to fail.");
-  void* data = nullptr;
-  if (onGpu()) {
-    const cudaError_t status = bytes > tuning::largestPooledBytes
-                                   ? cudaMalloc(&data, bytes)
-                                   : cudaMallocFromPoolAsync(&data, bytes, GpuResources::current().pool(), stream());
-    if (status != cudaSuccess) check(status, ("allocating " + std::to_string(bytes) + " bytes").c_str());
-  } else {
-    data = ::operator new(bytes, hostAlignment, std::nothrow);
-    if (data == nullptr) throw OutOfMemory("The host cannot allocate " + std::to_string(bytes) + " bytes.");
-  }
-  ledger().liveBytes += static_cast<std::int64_t>(bytes);
-  return data;
+  Allocator* given = placement_.allocator;
+  void* data = given != nullptr ? given->allocate(bytes, memory_, stream())
+               : onGpu()        ? GpuResources::of(gpu()).allocate(bytes, stream())
+                                : ::operator new(bytes, hostAlignment, std::nothrow);
+  if (data != nullptr) return data;
+  throw OutOfMemory((onGpu() ? "The GPU" : "The host") + (" is out of memory for " + std::to_string(bytes)) +
+                    " bytes.");
 }
 
 void Executor::release(void* data, std::size_t bytes) const noexcept {
-  ledger().liveBytes -= static_cast<std::int64_t>(bytes);
-  if (!onGpu()) {
+  const WorkScope scope(*this);
+  if (placement_.allocator != nullptr) {
+    placement_.allocator->release(data, bytes, memory_, stream());
+  } else if (onGpu()) {
+    GpuResources::of(gpu()).release(data, bytes, stream());
+  } else {
     ::operator delete(data, hostAlignment);
-    return;
   }
-  const GpuScope scope(*this);
-  // cudaFree need not wait for the work that still uses the memory.
-  if (bytes > tuning::largestPooledBytes) cudaStreamSynchronize(stream());
-  if ((bytes > tuning::largestPooledBytes ? cudaFree(data) : cudaFreeAsync(data, stream())) != cudaSuccess)
-    cudaGetLastError();
 }
 
 std::shared_ptr<void> Executor::allocateForTransfers(std::size_t bytes) const {
@@ -121,7 +120,7 @@ std::shared_ptr<void> Executor::allocateForTransfers(std::size_t bytes) const {
 
 void Executor::copy(void* to, Memory toMemory, const void* from, Memory fromMemory, std::size_t bytes) const {
   if (bytes == 0) return;
-  if (toMemory != fromMemory) ledger().stagedBytes += static_cast<std::int64_t>(bytes);
+  if (toMemory != fromMemory) stagedBytes += static_cast<std::int64_t>(bytes);
   if (toMemory == Memory::host && fromMemory == Memory::host) {
     copyOnHost(to, from, bytes);
   } else if (fromMemory == Memory::host) {
@@ -146,16 +145,28 @@ void Executor::synchronize() const {
   if (onGpu()) check(cudaStreamSynchronize(stream()), "waiting for the GPU");
 }
 
+void Executor::finish() {
+  synchronize();
+  placement_.stream = nullptr;
+}
+
 void Executor::detach() noexcept {
   if (!onGpu() || stream() == nullptr) return;
-  const GpuScope scope(*this);
+  const WorkScope scope(*this);
   if (cudaDeviceSynchronize() != cudaSuccess) cudaGetLastError();
   placement_.stream = nullptr;
 }
 
 // Destructors open scopes too, so this never throws. A device that cannot be set fails the next call that uses it.
 // The context is restored, not the device: cudaSetDevice would start a context on a GPU that the rank never uses.
-GpuScope::GpuScope(const Executor& executor) {
+WorkScope::WorkScope(const Executor& executor) {
+  // OpenMP's default is all cores for each rank, whose threads then spin while the one that they wait for has no core.
+  static const bool chosen = std::getenv("OMP_NUM_THREADS") != nullptr;
+  static const int cores = omp_get_num_procs();
+  if (!chosen && omp_get_max_threads() == cores) {
+    previousThreads_ = cores;
+    omp_set_num_threads(shareOfCores());
+  }
   if (executor.gpu() < 0) return;
   CUcontext context = nullptr;
   int current = -1;
@@ -166,8 +177,9 @@ GpuScope::GpuScope(const Executor& executor) {
   cudaGetLastError();  // or a launch would be blamed for an error that the application has dealt with
 }
 
-GpuScope::~GpuScope() {
+WorkScope::~WorkScope() {
   if (previous_) contexts().set(*previous_);
+  if (previousThreads_ > 0) omp_set_num_threads(previousThreads_);
 }
 
 }  // namespace Trigon::core

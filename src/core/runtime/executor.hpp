@@ -58,6 +58,8 @@ class Executor {
     return value;
   }
 
+  /// Waits for the stream and lets go of it, so that other streams may use what was made here.
+  void finish();
   /// The first call of an owner's destructor: waits for the GPU and lets go of the stream, which the application may
   /// have destroyed by then.
   void detach() noexcept;
@@ -68,16 +70,18 @@ class Executor {
   GpuProperties properties_;
 };
 
-/// Makes an executor's GPU the current one until the end of the scope. Every public entry point opens one.
-class GpuScope {
+/// Makes an executor's GPU the current one, and keeps to the process's share of the cores unless the user has chosen a
+/// number of threads. Every public entry point opens one.
+class WorkScope {
  public:
-  explicit GpuScope(const Executor& executor);
-  GpuScope(const GpuScope&) = delete;
-  GpuScope& operator=(const GpuScope&) = delete;
-  ~GpuScope();
+  explicit WorkScope(const Executor& executor);
+  WorkScope(const WorkScope&) = delete;
+  WorkScope& operator=(const WorkScope&) = delete;
+  ~WorkScope();
 
  private:
   std::optional<CUctx_st*> previous_;  ///< the context to go back to, which may be null
+  int previousThreads_ = 0;
 };
 
 }  // namespace Trigon::core

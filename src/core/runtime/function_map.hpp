@@ -2,21 +2,27 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "runtime/type_map.hpp"
 
 // The Fortran symbols are declared under names of our own, since Teuchos and others declare them with other types.
 // The trailing arguments are the lengths of the character arguments.
-#define TRIGON_BLAS_ROUTINES(prefix, T)                                                                             \
-  void prefix##Gemm(const char*, const char*, const int*, const int*, const int*, const T*, const T*, const int*,   \
-                    const T*, const int*, const T*, T*, const int*, std::size_t, std::size_t) asm(#prefix "gemm_"); \
-  void prefix##Gemv(const char*, const int*, const int*, const T*, const T*, const int*, const T*, const int*,      \
-                    const T*, T*, const int*, std::size_t) asm(#prefix "gemv_");                                    \
-  void prefix##Trsm(const char*, const char*, const char*, const char*, const int*, const int*, const T*, const T*, \
-                    const int*, T*, const int*, std::size_t, std::size_t, std::size_t,                              \
+#define TRIGON_BLAS_ROUTINES(prefix, T)                                                                           \
+  void prefix##Gemm(const char*, const char*, const BlasInt*, const BlasInt*, const BlasInt*, const T*, const T*, \
+                    const BlasInt*, const T*, const BlasInt*, const T*, T*, const BlasInt*, std::size_t,          \
+                    std::size_t) asm(#prefix "gemm_");                                                            \
+  void prefix##Gemv(const char*, const BlasInt*, const BlasInt*, const T*, const T*, const BlasInt*, const T*,    \
+                    const BlasInt*, const T*, T*, const BlasInt*, std::size_t) asm(#prefix "gemv_");              \
+  void prefix##Trsm(const char*, const char*, const char*, const char*, const BlasInt*, const BlasInt*, const T*, \
+                    const T*, const BlasInt*, T*, const BlasInt*, std::size_t, std::size_t, std::size_t,          \
                     std::size_t) asm(#prefix "trsm_");
 
 namespace Trigon::core {
+
+/// A library with 32-bit integers reads the low half, so one build serves both kinds.
+using BlasInt = std::int64_t;
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 
 extern "C" {
 TRIGON_BLAS_ROUTINES(s, float)

@@ -1,6 +1,8 @@
 // What code that is compiled for both host and device needs.
 #pragma once
 
+#include <cstring>
+
 #ifdef __CUDACC__
 #define TRIGON_HOST_DEVICE __host__ __device__ __forceinline__
 #define TRIGON_LAMBDA [=] __host__ __device__
@@ -9,6 +11,15 @@
 #endif
 
 namespace Trigon::core {
+
+/// C++20's bit_cast, which libcu++ has only from CUDA 12.8 on.
+template <class To, class From>
+TRIGON_HOST_DEVICE To bitCast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
+  return to;
+}
 
 template <class Integer>
 TRIGON_HOST_DEVICE constexpr Integer ceilDiv(Integer a, int b) {

@@ -50,6 +50,12 @@ TRIGON_HOST_DEVICE RealOf<T> magnitude(T x) {
   return cuda::std::fabs(realPart(x)) + cuda::std::fabs(imaginaryPart(x));
 }
 
+/// The same bits for either order, and free of overflow.
+template <class T>
+TRIGON_HOST_DEVICE T meanOf(T x, T y) {
+  return x == y ? x : x * RealOf<T>(0.5) + y * RealOf<T>(0.5);
+}
+
 template <class T>
 TRIGON_HOST_DEVICE bool isFinite(T x) {
   return cuda::std::isfinite(realPart(x)) && cuda::std::isfinite(imaginaryPart(x));

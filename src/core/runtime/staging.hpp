@@ -43,6 +43,12 @@ DenseView<T> vectorsIn(const Executor& executor, Array<T>& buffer, int rows, int
   return {buffer.reserve(executor, static_cast<std::size_t>(rows) * columns), rows, columns, rows, executor.memory()};
 }
 
+/// The columns from `first` on, but no more than `most`.
+template <class T>
+DenseView<T> someColumns(DenseView<T> view, int first, int most) {
+  return {view.data + first * view.stride, view.rows, std::min(most, view.columns - first), view.stride, view.memory};
+}
+
 /// Vectors that kernels can use: the caller's own, or room for them in `buffer`, with their values if `withValues`.
 template <class T>
 DenseView<T> stageVectors(const Executor& executor, DenseView<T> view, Array<std::remove_const_t<T>>& buffer,

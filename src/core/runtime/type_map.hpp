@@ -41,7 +41,11 @@ using KernelOf = typename TypeMap<Scalar>::Kernel;
 template <class Scalar>
 using VendorOf = typename TypeMap<Scalar>::Vendor;
 template <class Scalar>
-inline constexpr bool isComplex = !std::is_same_v<Scalar, RealOf<Scalar>>;
+inline constexpr bool isComplex = false;
+template <class Real>
+inline constexpr bool isComplex<Complex<Real>> = true;
+template <class Real>
+inline constexpr bool isComplex<std::complex<Real>> = true;
 template <class T>
 using SingleOf = std::conditional_t<isComplex<T>, Complex<float>, float>;
 

@@ -2,28 +2,17 @@
 
 #include <sstream>
 
-#include "iterative/cg/fused_iteration.hpp"
-#include "iterative/cg/general_iteration.hpp"
 #include "iterative/cg/restarts.hpp"
 #include "runtime/staging.hpp"
-#include "solver/placed.hpp"
-#include "solver/registry.hpp"
+#include "solver/analyzed_pattern.hpp"
 
 namespace Trigon::core {
 namespace {
 
-const SolverInfo& requirePreconditioner(std::string_view name) {
-  std::string text = "Trigon_CG has no preconditioner \"" + std::string(name) + "\". It has:";
-  for (const SolverInfo& info : cgPreconditioners()) {
-    if (equalIgnoringCase(info.name, name)) return info;
-    text += " " + info.name;
-  }
-  throw InvalidArgument(text + ".");
-}
-
 void checkControl(const CgControl& control) {
   if (!(control.tolerance >= 0)) throw InvalidArgument("The tolerance must be a number that is not negative.");
   if (control.maxIterations < 0) throw InvalidArgument("The iteration limit must not be negative.");
+  if (control.progressInterval < 1) throw InvalidArgument("The interval of progress must be positive.");
 }
 
 }  // namespace
@@ -34,21 +23,9 @@ const char* toString(CgStatus status) {
     case CgStatus::iterationLimit: return "reached the iteration limit";
     case CgStatus::stagnated: return "stagnated";
     case CgStatus::indefinite: return "met an indefinite operator";
+    case CgStatus::singular: return "found that the matrix may be singular, with no solution for this right-hand side";
   }
   return "";
-}
-
-const std::vector<SolverInfo>& cgPreconditioners() {
-  static const std::vector<SolverInfo> all = [] {
-    std::vector<SolverInfo> result;
-    for (const SolverInfo& info : solvers()) {
-      if (info.kind == SolverInfo::Kind::preconditioner) result.push_back(info);
-    }
-    for (const char* name : {"Jacobi", "none"})
-      result.push_back({name, SolverInfo::Kind::preconditioner, {deviceOption(), triangleOption()}});
-    return result;
-  }();
-  return all;
 }
 
 template <class Scalar>
@@ -57,37 +34,16 @@ class ConjugateGradient<Scalar>::Implementation {
   using T = KernelOf<Scalar>;
 
   Implementation(std::string_view name, const Options& given, Placement placement)
-      : preconditioner(requirePreconditioner(name)),
-        factorization(findSolver(name)),
-        options(resolveOptions(preconditioner.name, preconditioner.options, given)),
-        statistics{preconditioner.name},
-        analysis(
-            factorization != nullptr ? deviceFor(*factorization, options) : std::get<std::string>(options.at("Device")),
-            placement) {
-    statistics.device = analysis.memory();
-  }
+      : choice(requireCgPreconditioner(name), given),
+        placement(placement),
+        statistics{choice.method.info.name, promisedMemory(choice.device, placement)} {}
 
-  /// All that belongs to one pattern.
-  struct Analysis {
-    Analysis(const Executor& executor, const PatternView& pattern, Implementation& owner)
-        : matrix(executor, pattern, owner.options), system(matrix) {
-      owner.statistics = {owner.preconditioner.name, executor.memory(), {}, pattern.rows, pattern.entries};
-      if (pattern.rows == 0 || owner.factorization == nullptr) return;
-      if (owner.preconditioner.name == "Trigon_IC0") {
-        auto ours = std::make_unique<Ic0Engine<T>>(matrix, owner.options, owner.statistics, executor.memory());
-        if (executor.onGpu()) fusible = ours.get();
-        engine = std::move(ours);
-      } else {
-        engine = makeEngine(*owner.factorization, matrix, owner.options, owner.statistics);
-      }
-    }
+  struct State : Numbers<T> {
+    State(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
+        : Numbers<T>(executor, analysis, {}, statistics), system(this->matrix) {}
 
-    HermitianMatrix<T> matrix;
     LinearSystem<T> system;
-    std::unique_ptr<Engine<T>> engine;
-    const Ic0Engine<T>* fusible = nullptr;  ///< the engine, if it is ours and on a GPU
     std::unique_ptr<Iteration<T>> iteration;
-    bool fused = false;
     Array<T> b, x, residual;
   };
 
@@ -95,41 +51,38 @@ class ConjugateGradient<Scalar>::Implementation {
   template <class Tie>
   void setMatrix(const CsrView<Scalar>& block, const Tie& tie) {
     ready = false;
-    if (!analysis || !tryLoad(block)) {
-      analysis.emplace(block.pattern, *this);
-      load(block);
+    if (!state || analysis->part != block.pattern.part || !tryLoad(block)) {
+      state.reset();
+      analysis.emplace(choice, block.pattern, placement, sizeof(Scalar), true);
+      state.emplace(analysis->device(), analysis->beside(placement), *analysis, statistics);
+      load(block, nullptr);
     }
-    Placed<Analysis>& a = analysis;
-    const GpuScope scope(a.executor());
-    tie(a->system);
-    if (a->engine) a->engine->factor();
-    const bool fuse = a->fusible != nullptr && !a->system.distributed();
-    if (!a->iteration || a->fused != fuse) {
-      a->iteration.reset();
-      a->iteration = fuse ? makeFusedIteration(a->matrix, *a->fusible)
-                          : makeGeneralIteration(a->system, a->engine.get(), preconditioner.name == "Jacobi");
-      a->fused = fuse;
-    }
-    a->iteration->refresh();
+    Placed<State>& s = *state;
+    const WorkScope scope(s.executor());
+    s->matrix.update();
+    tie(s->system);
+    if (s->engine) s->engine->factor();
+    if (!s->iteration) s->iteration = std::get<Makers<T>>(choice.method.makers).iteration(s->system, s->engine.get());
+    s->iteration->refresh();
     ready = true;
   }
 
-  const SolverInfo& preconditioner;
-  const SolverInfo* factorization;  ///< null for Jacobi and none
-  const Options options;
+  const Choice choice;
+  const Placement placement;
   Statistics statistics;
-  Placed<Analysis> analysis;
+  std::optional<AnalyzedPattern> analysis;
+  std::optional<Placed<State>> state;
   bool ready = false;
 
  private:
-  void load(const CsrView<Scalar>& block) {
-    const GpuScope scope(analysis.executor());
-    analysis->matrix.load(block.pattern, block.values);
+  void load(const CsrView<Scalar>& block, const PatternView* toCompare) {
+    const WorkScope scope(state->executor());
+    (*state)->given.load(block.values, block.pattern.memory, toCompare);
   }
 
   /// Returns whether the block has the pattern that was analyzed.
   bool tryLoad(const CsrView<Scalar>& block) try {
-    load(block);
+    load(block, &block.pattern);
     return true;
   } catch (const PatternChanged&) {
     return false;
@@ -152,7 +105,9 @@ ConjugateGradient<Scalar>::~ConjugateGradient() = default;
 
 template <class Scalar>
 void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& matrix) {
-  implementation_->setMatrix(matrix, [](auto& system) { system.disconnect(); });
+  CsrView<Scalar> whole = matrix;
+  whole.pattern.part = false;
+  implementation_->setMatrix(whole, [](auto& /*system*/) {});
 }
 
 template <class Scalar>
@@ -165,8 +120,10 @@ void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& block, const Cs
       exchange(reinterpret_cast<const Scalar*>(sent), reinterpret_cast<Scalar*>(received));
     };
   }
+  CsrView<Scalar> part = block;
+  part.pattern.part = true;
   implementation_->setMatrix(
-      block, [&](auto& system) { system.connect(coupling.pattern, coupling.values, std::move(neighbours)); });
+      part, [&](auto& system) { system.connect(coupling.pattern, coupling.values, std::move(neighbours)); });
 }
 
 template <class Scalar>
@@ -175,10 +132,10 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
   using T = KernelOf<Scalar>;
   Implementation& self = *implementation_;
   if (!self.ready) throw InvalidState("Trigon_CG cannot solve before it has accepted a matrix.");
-  auto& analysis = self.analysis;
-  const Executor& executor = analysis.executor();
-  const GpuScope scope(executor);
-  LinearSystem<T>& system = analysis->system;
+  auto& state = *self.state;
+  const Executor& executor = state.executor();
+  const WorkScope scope(executor);
+  LinearSystem<T>& system = state->system;
 
   // Working on copies lets b and x overlap, and leaves x alone if anything throws.
   DenseView<T> given;
@@ -188,9 +145,9 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
     checkControl(control);
     checkVectors("The right-hand side", b, self.statistics.rows, b.columns);
     checkVectors("The solution", x, self.statistics.rows, b.columns);
-    given = vectorsIn(executor, analysis->b, b.rows, b.columns);
-    solution = vectorsIn(executor, analysis->x, x.rows, x.columns);
-    residual = analysis->residual.reserve(executor, b.rows);
+    given = vectorsIn(executor, state->b, b.rows, b.columns);
+    solution = vectorsIn(executor, state->x, x.rows, x.columns);
+    residual = state->residual.reserve(executor, b.rows);
     copyColumns(executor, given, b);
     copyColumns(executor, solution, x);
   });
@@ -205,7 +162,7 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
   for (int c = 0; c < b.columns; ++c) {
     const CgColumn<T> column{c, given.data + c * given.stride, solution.data + c * solution.stride, residual,
                              guessNorm == 0};
-    results.push_back(solveColumn(system, *analysis->iteration, column, control));
+    results.push_back(solveColumn(system, *state->iteration, column, control));
   }
   copyColumns(executor, x, solution);
   executor.synchronize();
@@ -222,11 +179,11 @@ std::string ConjugateGradient<Scalar>::describe() const {
   const Implementation& self = *implementation_;
   const Statistics& facts = self.statistics;
   if (!self.ready) return "Trigon_CG, preconditioner " + facts.solver + ", not set up";
-  const auto& analysis = self.analysis;
+  const auto& state = *self.state;
   std::ostringstream text;
   text.precision(3);
-  text << "Trigon_CG on " << analysis.executor().name() << ", preconditioner " << facts.solver;
-  if (analysis->fused) text << " (fused)";
+  text << "Trigon_CG on " << state.executor().name() << ", preconditioner " << facts.solver;
+  if (state->iteration->fused()) text << " (fused)";
   text << ", " << facts.rows << " rows";
   if (!facts.ordering.empty()) text << ", ordering " << facts.ordering;
   if (facts.shift > 0) text << ", diagonal shift " << facts.shift;

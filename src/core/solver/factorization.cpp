@@ -1,12 +1,13 @@
 #include "Trigon/core/factorization.hpp"
 
+#include <iomanip>
 #include <sstream>
 
-#include "runtime/memory.hpp"
+#include "direct/safeguards/safeguards.hpp"
+#include "engine/inverse.hpp"
 #include "runtime/profiling.hpp"
 #include "runtime/staging.hpp"
-#include "solver/placed.hpp"
-#include "solver/registry.hpp"
+#include "solver/analyzed_pattern.hpp"
 #include "solver/scaled_solve.hpp"
 
 namespace Trigon::core {
@@ -16,61 +17,85 @@ class Factorization<Scalar>::Implementation {
  public:
   using T = KernelOf<Scalar>;
 
-  Implementation(std::string_view name, const Options& given, Placement placement)
-      : solver(requireSolver(name)),
-        options(resolveOptions(solver.name, solver.options, given)),
-        analysis(deviceFor(solver, options), placement) {
-    forget();
-  }
-
-  /// All that belongs to one pattern.
-  struct Analysis {
-    Analysis(const Executor& executor, const PatternView& pattern, Implementation& owner)
-        : matrix(executor, pattern, owner.options) {
-      owner.statistics = {owner.solver.name, executor.memory(), {}, pattern.rows, pattern.entries};
-      if (pattern.rows > 0) engine = makeEngine(owner.solver, matrix, owner.options, owner.statistics);
+  struct State : Numbers<T> {
+    State(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
+        : Numbers<T>(executor, analysis, preparationFor(analysis.choice), statistics) {
+      if (auto* direct = dynamic_cast<DirectEngine<T>*>(this->engine.get())) {
+        safeguards.emplace(*direct, this->matrix, analysis.choice.options, statistics);
+      }
     }
 
-    HermitianMatrix<T> matrix;
-    std::unique_ptr<Engine<T>> engine;  ///< null if the matrix has no rows
+    static Preparation preparationFor(const Choice& choice) {
+      return choice.method.info.kind == SolverInfo::Kind::direct ? preparationForSafeguards(choice.options)
+                                                                 : Preparation{};
+    }
+
+    std::optional<Safeguards<T>> safeguards;
     ScaledSolve<T> solve;
+    Array<T> basis;
     std::shared_ptr<void> valueBuffer;
   };
 
-  /// Frees the analysis and the factor.
+  Implementation(const Choice& choice, Placement placement)
+      : choice(choice), placement(placement), promised(promisedMemory(choice.device, placement)) {
+    forget();
+  }
+
+  /// Lets go of the analysis, and frees the factor.
   void forget() {
     factored = false;
+    state.reset();
     analysis.reset();
-    statistics = {solver.name, analysis.memory()};
+    statistics = {choice.method.info.name, promised};
   }
 
-  Placed<Analysis>& requireAnalysis(const char* what) {
-    if (!analysis) throw InvalidState(solver.name + " " + what + " before the analysis.");
-    return analysis;
+  void adopt(std::shared_ptr<const AnalyzedPattern> shared) try {
+    analysis = std::move(shared);
+    state.emplace(analysis->device(), analysis->beside(placement), *analysis, statistics);
+  } catch (...) {
+    forget();
+    throw;
   }
 
-  /// The arguments are those of HermitianMatrix::load.
-  template <class... Arguments>
-  void factor(const Arguments&... arguments) {
-    Placed<Analysis>& placed = requireAnalysis("cannot refactor");
-    const GpuScope scope(placed.executor());
+  Placed<State>& requireAnalysis(const char* what) {
+    if (!state) throw InvalidState(statistics.solver + " " + what + " before the analysis.");
+    return *state;
+  }
+
+  Placed<State>& requireFactor(const char* what) {
+    if (!factored) throw InvalidState(statistics.solver + " " + what + " before a factorization has succeeded.");
+    return *state;
+  }
+
+  void factor(const Scalar* values, Memory memory, const PatternView* pattern) {
+    Placed<State>& placed = requireAnalysis("cannot refactor");
+    const WorkScope scope(placed.executor());
     const ProfilerRange range("Trigon factor");
     factored = false;
-    placed->matrix.load(arguments...);
-    if (placed->engine) placed->engine->factor();
+    placed->given.load(values, memory, pattern);
+    placed->matrix.update();
+    if (placed->engine) placed->safeguards ? placed->safeguards->factor() : placed->engine->factor();
     factored = true;
   }
 
-  const SolverInfo& solver;
-  const Options options;
+  const Choice choice;
+  const Placement placement;
+  const Memory promised;
   Statistics statistics;
-  Placed<Analysis> analysis;
+  std::shared_ptr<const AnalyzedPattern> analysis;
+  std::optional<Placed<State>> state;
   bool factored = false;
 };
 
 template <class Scalar>
 Factorization<Scalar>::Factorization(std::string_view name, const Options& options, Placement placement)
-    : implementation_(std::make_unique<Implementation>(name, options, placement)) {}
+    : implementation_(std::make_unique<Implementation>(Choice(requireFactorization(name), options), placement)) {}
+
+template <class Scalar>
+Factorization<Scalar>::Factorization(const Analysis& analysis, Placement placement)
+    : implementation_(std::make_unique<Implementation>(analysis.shared_->choice, analysis.shared_->beside(placement))) {
+  implementation_->adopt(analysis.shared_);
+}
 
 template <class Scalar>
 Factorization<Scalar>::Factorization(Factorization&& other) noexcept = default;
@@ -84,62 +109,80 @@ Factorization<Scalar>::~Factorization() = default;
 template <class Scalar>
 void Factorization<Scalar>::analyze(const PatternView& pattern) {
   Implementation& self = *implementation_;
-  const ProfilerRange range("Trigon analyze");
   self.forget();
-  try {
-    self.analysis.emplace(pattern, self);
-  } catch (...) {
-    self.forget();
-    throw;
-  }
+  self.adopt(std::make_shared<AnalyzedPattern>(self.choice, pattern, self.placement, sizeof(Scalar)));
 }
 
 template <class Scalar>
 void Factorization<Scalar>::factor(const CsrView<Scalar>& matrix) {
   if (!analyzed()) analyze(matrix.pattern);
-  implementation_->factor(matrix.pattern, matrix.values);
+  implementation_->factor(matrix.values, matrix.pattern.memory, &matrix.pattern);
 }
 
 template <class Scalar>
 void Factorization<Scalar>::refactor(const Scalar* values, Memory memory) {
-  implementation_->factor(values, memory);
+  implementation_->factor(values, memory, nullptr);
 }
 
 template <class Scalar>
 Scalar* Factorization<Scalar>::valueBuffer() {
-  auto& analysis = implementation_->requireAnalysis("has no buffer for values");
-  const GpuScope scope(analysis.executor());
-  std::shared_ptr<void>& buffer = analysis->valueBuffer;
-  if (!buffer) buffer = analysis.executor().allocateForTransfers(statistics().entries * sizeof(Scalar));
+  auto& state = implementation_->requireAnalysis("has no buffer for values");
+  const WorkScope scope(state.executor());
+  std::shared_ptr<void>& buffer = state->valueBuffer;
+  if (!buffer) buffer = state.executor().allocateForTransfers(statistics().entries * sizeof(Scalar));
   return static_cast<Scalar*>(buffer.get());
 }
 
 template <class Scalar>
-void Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode, Scalar alpha,
+bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode, Scalar alpha,
                                   Scalar beta) {
-  Implementation& self = *implementation_;
-  if (!self.factored) throw InvalidState(self.solver.name + " cannot solve before a factorization has succeeded.");
-  checkVectors("The right-hand side", b, self.statistics.rows, b.columns);
-  checkVectors("The solution", x, self.statistics.rows, b.columns);
-  if (b.rows == 0 || b.columns == 0) return;
-  auto& analysis = self.analysis;
-  const GpuScope scope(analysis.executor());
+  using T = KernelOf<Scalar>;
+  auto& state = implementation_->requireFactor("cannot solve");
+  checkVectors("The right-hand side", b, statistics().rows, b.columns);
+  checkVectors("The solution", x, statistics().rows, b.columns);
+  if (b.rows == 0 || b.columns == 0) return true;
+  const WorkScope scope(state.executor());
   const ProfilerRange range("Trigon solve");
-  analysis->solve(*analysis->engine, analysis->matrix, asKernelView(b), asKernelView(x), mode, KernelOf<Scalar>(alpha),
-                  KernelOf<Scalar>(beta));
+  bool solved = true;
+  const auto solveStaged = [&](DenseView<const T> from, DenseView<T> to) {
+    if (!state->safeguards) return applyInverse(*state->engine, state->matrix, from, to, mode != Mode::plain);
+    solved = state->safeguards->solve(from, to, mode != Mode::plain);
+  };
+  const bool mayThrow = state->safeguards && state->safeguards->checksSolves();
+  state->solve(state.executor(), {std::ref(solveStaged), mayThrow}, asKernelView(b), asKernelView(x), mode, T(alpha),
+               T(beta));
+  return solved;
+}
+
+template <class Scalar>
+void Factorization<Scalar>::nullSpace(DenseView<Scalar> basis) {
+  auto& state = implementation_->requireFactor("has no null space");
+  const int columns = state->safeguards ? statistics().rows - statistics().rank : 0;
+  checkVectors("The basis", basis, statistics().rows, columns);
+  if (columns == 0) return;
+  const WorkScope scope(state.executor());
+  const auto staged = stageVectors(state.executor(), asKernelView(basis), state->basis, false);
+  state->safeguards->nullSpace(staged);
+  unstageVectors(state.executor(), asKernelView(basis), staged);
 }
 
 template <class Scalar>
 void Factorization<Scalar>::synchronize() const {
   if (!analyzed()) return;
-  const Executor& executor = implementation_->analysis.executor();
-  const GpuScope scope(executor);
+  const Executor& executor = implementation_->state->executor();
+  const WorkScope scope(executor);
   executor.synchronize();
 }
 
 template <class Scalar>
 bool Factorization<Scalar>::analyzed() const {
-  return static_cast<bool>(implementation_->analysis);
+  return implementation_->state.has_value();
+}
+
+template <class Scalar>
+Analysis Factorization<Scalar>::analysis() const {
+  implementation_->requireAnalysis("has nothing to share");
+  return Analysis(implementation_->analysis);
 }
 
 template <class Scalar>
@@ -154,9 +197,8 @@ const Statistics& Factorization<Scalar>::statistics() const {
 
 template <class Scalar>
 std::vector<int> Factorization<Scalar>::permutation() const {
-  const auto& analysis = implementation_->requireAnalysis("has no permutation");
-  const GpuScope scope(analysis.executor());
-  return analysis->engine ? analysis->engine->permutation() : std::vector<int>();
+  implementation_->requireAnalysis("has no permutation");
+  return analysis().permutation();
 }
 
 template <class Scalar>
@@ -164,17 +206,17 @@ std::string Factorization<Scalar>::describe() const {
   const Statistics& facts = statistics();
   if (!analyzed()) return facts.solver + ", not analyzed";
   std::ostringstream text;
-  text << facts.solver << " on " << implementation_->analysis.executor().name() << ", " << facts.rows << " rows, "
+  text << facts.solver << " on " << implementation_->state->executor().name() << ", " << facts.rows << " rows, "
        << facts.factorEntries << " factor entries";
   if (!facts.ordering.empty()) text << ", ordering " << facts.ordering;
   text.precision(3);
   if (facts.peakBytes > 0) text << ", peak memory " << static_cast<double>(facts.peakBytes) / 1e6 << " MB";
   if (facts.shift > 0) text << ", diagonal shift " << facts.shift;
   if (facts.refinementSteps > 0) text << ", refinement steps " << facts.refinementSteps;
+  if (facts.conditionEstimate > 0) text << ", condition about " << std::setprecision(2) << facts.conditionEstimate;
+  if (facts.conditionEstimate > 0 && facts.rank < facts.rows) text << ", rank " << facts.rank;
   return text.str();
 }
-
-std::int64_t bytesStaged() { return ledger().stagedBytes; }
 
 #define INSTANTIATE(Scalar) template class Factorization<Scalar>;
 TRIGON_FOR_PUBLIC_SCALARS(INSTANTIATE)

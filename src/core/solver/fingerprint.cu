@@ -48,7 +48,7 @@ __global__ void fingerprintKernel(const __grid_constant__ Arrays arrays, std::ui
 std::uint64_t onGpu(const Arrays& arrays, Placement placement) {
   constexpr int pairsEach = 8;  // at least, so that a small matrix takes few atomics
   const Executor executor("cuda", placement);
-  const GpuScope scope(executor);
+  const WorkScope scope(executor);
   Array<std::uint64_t> total(executor, 1);
   total.fillBytes(0);
   const auto blocks = std::min<std::int64_t>(ceilDiv(arrays.all[0].pairs(), blockThreads * pairsEach),
@@ -59,6 +59,7 @@ std::uint64_t onGpu(const Arrays& arrays, Placement placement) {
 }
 
 std::uint64_t onHost(const Arrays& arrays) {
+  const WorkScope scope(Executor::host());
   constexpr int pieces = 64;  // enough for any number of threads to share evenly
   // A word costs far less than the items of most loops.
   [[maybe_unused]] const bool shared = arrays.all[0].count > 16 * tuning::hostGrain;

@@ -29,7 +29,8 @@ OptionValue resolve(const std::string& owner, const OptionSpec& spec, OptionValu
   }
   const auto* whole = std::get_if<int>(&value);
   const auto* real = std::get_if<double>(&value);
-  if ((whole != nullptr && *whole < 0) || (real != nullptr && (*real < 0 || !std::isfinite(*real)))) {
+  const bool negative = whole != nullptr && *whole < 0 && std::get<int>(spec.defaultValue) >= 0;
+  if (negative || (real != nullptr && (*real < 0 || !std::isfinite(*real)))) {
     throw InvalidArgument(subject + " must be finite and not negative.");
   }
   if (spec.choices.empty()) return value;

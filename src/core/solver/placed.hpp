@@ -23,50 +23,40 @@ inline Memory memoryOfVectors(const PatternView& pattern, const Placement& place
 /// The option's value, but "host" for "auto" if the problem is there and too small to gain from a GPU.
 std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement);
 
-/// Like an optional State, on the device that suits its matrix. With "auto", CUDA is not started before one needs it.
+/// Where work will run before there is a matrix to decide "auto". Throws if a GPU is asked for and cannot be had.
+inline Memory promisedMemory(const std::string& device, Placement placement) {
+  return device == "auto" ? Memory::host : Executor(device, placement).memory();
+}
+
+/// A State, and the executor that it lives on.
 template <class State>
 class Placed {
  public:
-  /// Throws if a GPU is asked for and cannot be had.
-  Placed(const std::string& device, Placement placement)
-      : device_(device),
-        placement_(placement),
-        promised_(device == "auto" ? Memory::host : Executor(device, placement).memory()) {}
-  Placed(const Placed&) = delete;
-  Placed& operator=(const Placed&) = delete;
-  ~Placed() { reset(); }
-
-  /// Makes State(executor, pattern, arguments...). If that throws, there is none.
+  /// Makes State(executor, arguments...).
   template <class... Arguments>
-  void emplace(const PatternView& pattern, Arguments&&... arguments) {
-    reset();
-    const GpuScope scope(executor_.emplace(deviceForSize(device_, pattern, placement_), placement_));
+  Placed(const std::string& device, Placement placement, Arguments&&... arguments) : executor_(device, placement) {
+    const WorkScope scope(executor_);
     try {
-      state_.emplace(*executor_, pattern, std::forward<Arguments>(arguments)...);
+      state_.emplace(executor_, std::forward<Arguments>(arguments)...);
     } catch (const std::bad_alloc&) {
       throw OutOfMemory("The host ran out of memory during the analysis.");
     }
   }
-
-  void reset() noexcept {
-    if (!state_) return;
-    executor_->detach();
-    const GpuScope scope(*executor_);
+  Placed(const Placed&) = delete;
+  Placed& operator=(const Placed&) = delete;
+  ~Placed() {
+    executor_.detach();
+    const WorkScope scope(executor_);
     state_.reset();
   }
 
-  explicit operator bool() const { return state_.has_value(); }
   State* operator->() { return &*state_; }
   const State* operator->() const { return &*state_; }
-  const Executor& executor() const { return *executor_; }
-  /// Where the work runs, as far as that is known.
-  Memory memory() const { return state_ ? executor_->memory() : promised_; }
+  Executor& executor() { return executor_; }
+  const Executor& executor() const { return executor_; }
 
  private:
-  std::string device_;
-  Placement placement_;
-  Memory promised_;
-  std::optional<Executor> executor_;
+  Executor executor_;
   std::optional<State> state_;
 };
 

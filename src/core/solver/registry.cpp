@@ -1,70 +1,108 @@
 #include "solver/registry.hpp"
 
-#include <tuple>
-
+#include "Trigon/core/conjugate_gradient.hpp"
 #include "direct/cholesky.hpp"
-#include "direct/symbolic/assembly_tree.hpp"
-#include "iterative/ic0/ic0_engine.hpp"
-#include "runtime/type_map.hpp"
+#include "direct/safeguards/safeguards.hpp"
+#include "iterative/cg/fused_iteration.hpp"
+#include "iterative/cg/general_iteration.hpp"
 #include "solver/placed.hpp"
-#include "solver/safeguards.hpp"
 #include "vendor/cusolver_cholesky.hpp"
 #include "vendor/cusparse_ic0.hpp"
 
 namespace Trigon::core {
 namespace {
 
-template <class T>
-using Maker = std::unique_ptr<Engine<T>> (*)(const HermitianMatrix<T>&, const Options&, Statistics&);
-using Makers = std::tuple<Maker<float>, Maker<double>, Maker<Complex<float>>, Maker<Complex<double>>>;
+using Kind = SolverInfo::Kind;
+
+template <class Concrete>
+std::unique_ptr<const Plan> makePlan(const Pattern& pattern, const Options& options, const Usage& usage,
+                                     Statistics& statistics) {
+  return std::make_unique<Concrete>(pattern, options, usage, statistics);
+}
 
 template <template <class> class Concrete, class T>
-std::unique_ptr<Engine<T>> make(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics) {
-  return std::make_unique<Concrete<T>>(matrix, options, statistics);
+std::unique_ptr<Engine<T>> makeEngine(const Plan& plan, const HermitianMatrix<T>& matrix, const Options& options,
+                                      Statistics& statistics) {
+  return std::make_unique<Concrete<T>>(dynamic_cast<const typename Concrete<T>::Analyzed&>(plan), matrix, options,
+                                       statistics);
 }
 
-struct Entry {
-  SolverInfo info;
-  Makers makers;
-  const char* hostAlternative;  ///< for an engine that needs a GPU, the one to use without
-};
+/// `iteration` is a generic lambda that fits Makers::iteration.
+template <class MakeIteration>
+Method withoutEngine(std::string name, const MakeIteration& iteration) {
+  return {{std::move(name), Kind::preconditioner, {deviceOption(), triangleOption()}},
+          nullptr,
+          {{nullptr, iteration}, {nullptr, iteration}, {nullptr, iteration}, {nullptr, iteration}}};
+}
 
-template <template <class> class Concrete>
-Entry entry(std::string name, SolverInfo::Kind kind, std::vector<OptionSpec> options,
-            const char* hostAlternative = nullptr) {
-  options.insert(options.begin(), {deviceOption(), triangleOption()});
+template <template <class> class Concrete, class MakeIteration>
+Method withEngine(std::string name, Kind kind, const std::vector<OptionSpec>& own, const MakeIteration& iteration,
+                  const char* hostAlternative = nullptr) {
+  Method method = withoutEngine(std::move(name), iteration);
+  std::vector<OptionSpec>& options = method.info.options;
+  options.insert(options.end(), own.begin(), own.end());
+  if (kind == Kind::direct) {
+    for (OptionSpec& spec : safeguardOptions()) options.push_back(std::move(spec));
+  }
   if (hostAlternative != nullptr) options.front().description = "This solver runs only on a GPU, and host is an error.";
-  if (kind == SolverInfo::Kind::direct) options.push_back(refinementOption());
-  return {
-      {std::move(name), kind, std::move(options)},
-      {make<Concrete, float>, make<Concrete, double>, make<Concrete, Complex<float>>, make<Concrete, Complex<double>>},
-      hostAlternative};
+  method.info.kind = kind;
+  method.hostAlternative = hostAlternative;
+  method.plan = makePlan<typename Concrete<double>::Analyzed>;
+#define SET_ENGINE(T) std::get<Makers<T>>(method.makers).engine = makeEngine<Concrete, T>;
+  TRIGON_FOR_KERNEL_SCALARS(SET_ENGINE)
+  return method;
 }
 
-const std::vector<Entry>& entries() {
-  static const std::vector<Entry> all{
-      entry<Cholesky>("Trigon_Cholesky", SolverInfo::Kind::direct, assemblyTreeOptions()),
-      entry<Ic0Engine>("Trigon_IC0", SolverInfo::Kind::preconditioner, ic0Options()),
+const std::vector<Method>& methods() {
+  const auto general = [](auto& system, auto* engine) { return makeGeneralIteration(system, engine, false); };
+  const auto jacobi = [](auto& system, auto* engine) { return makeGeneralIteration(system, engine, true); };
+  const auto fused = [](auto& system, auto* engine) { return makeIc0Iteration(system, engine); };
+  static const std::vector<Method> all{
+      withEngine<Cholesky>("Trigon_Cholesky", Kind::direct, assemblyTreeOptions(), general),
+      withEngine<Ic0Engine>("Trigon_IC0", Kind::preconditioner, ic0Options(), fused),
 #ifdef TRIGON_HAS_CSRCHOL
-      entry<CusolverCholesky>("cuSOLVER_Cholesky", SolverInfo::Kind::direct, assemblyTreeOptions(), "Trigon_Cholesky"),
+      withEngine<CusolverCholesky>("cuSOLVER_Cholesky", Kind::direct, assemblyTreeOptions(), general,
+                                   "Trigon_Cholesky"),
 #endif
 #ifdef TRIGON_HAS_CSRIC02
-      entry<CusparseIc0>("cuSPARSE_IC0", SolverInfo::Kind::preconditioner, shiftOptions(), "Trigon_IC0"),
+      withEngine<CusparseIc0>("cuSPARSE_IC0", Kind::preconditioner, shiftOptions(), general, "Trigon_IC0"),
 #endif
+      withoutEngine("Jacobi", jacobi),
+      withoutEngine("none", general),
   };
   return all;
 }
 
-const Entry& entryOf(const SolverInfo& solver) { return entries()[&solver - solvers().data()]; }
+bool isFactorization(const Method& method) { return method.plan != nullptr; }
+bool isPreconditioner(const Method& method) { return method.info.kind == Kind::preconditioner; }
+
+std::vector<SolverInfo> infosOf(bool (*fits)(const Method&)) {
+  std::vector<SolverInfo> infos;
+  for (const Method& method : methods()) {
+    if (fits(method)) infos.push_back(method.info);
+  }
+  return infos;
+}
+
+const Method& require(std::string_view name, bool (*fits)(const Method&), std::string complaint) {
+  complaint += " \"" + std::string(name) + "\". It has:";
+  for (const Method& method : methods()) {
+    if (!fits(method)) continue;
+    if (equalIgnoringCase(method.info.name, name)) return method;
+    complaint += " " + method.info.name;
+  }
+  throw InvalidArgument(complaint + ".");
+}
 
 }  // namespace
 
 const std::vector<SolverInfo>& solvers() {
-  static const std::vector<SolverInfo> all = [] {
-    std::vector<SolverInfo> result;
-    for (const Entry& entry : entries()) result.push_back(entry.info);
-    return result;
-  }();
+  static const std::vector<SolverInfo> all = infosOf(isFactorization);
+  return all;
+}
+
+const std::vector<SolverInfo>& cgPreconditioners() {
+  static const std::vector<SolverInfo> all = infosOf(isPreconditioner);
   return all;
 }
 
@@ -75,35 +113,23 @@ const SolverInfo* findSolver(std::string_view name) {
   return nullptr;
 }
 
-const SolverInfo& requireSolver(std::string_view name) {
-  if (const SolverInfo* solver = findSolver(name)) return *solver;
-  std::string text = "Trigon has no solver \"" + std::string(name) + "\". It has:";
-  for (const SolverInfo& solver : solvers()) text += " " + solver.name;
-  throw InvalidArgument(text + ".");
+const Method& requireFactorization(std::string_view name) {
+  return require(name, isFactorization, "Trigon has no solver");
 }
 
-std::string deviceFor(const SolverInfo& solver, const Options& options) {
-  const auto& device = std::get<std::string>(options.at("Device"));
-  const char* alternative = entryOf(solver).hostAlternative;
-  if (alternative != nullptr && (device == "host" || gpuCount() == 0)) {
-    throw DeviceError(solver.name + " runs only on a GPU, and " +
-                      (device == "host" ? "Device is \"host\"" : "there is none") + ". " + alternative +
+const Method& requireCgPreconditioner(std::string_view name) {
+  return require(name, isPreconditioner, "Trigon_CG has no preconditioner");
+}
+
+std::string Method::device(const Options& options) const {
+  const auto& asked = std::get<std::string>(options.at("Device"));
+  if (hostAlternative == nullptr) return asked;
+  if (asked == "host" || gpuCount() == 0) {
+    throw DeviceError(info.name + " runs only on a GPU, and " +
+                      (asked == "host" ? "Device is \"host\"" : "there is none") + ". " + hostAlternative +
                       " also runs on the host.");
   }
-  return alternative != nullptr ? "cuda" : device;
+  return "cuda";
 }
-
-template <class T>
-std::unique_ptr<Engine<T>> makeEngine(const SolverInfo& solver, const HermitianMatrix<T>& matrix,
-                                      const Options& options, Statistics& statistics) {
-  auto engine = std::get<Maker<T>>(entryOf(solver).makers)(matrix, options, statistics);
-  if (solver.kind != SolverInfo::Kind::direct) return engine;
-  return std::make_unique<Safeguards<T>>(std::move(engine), matrix, options, statistics);
-}
-
-#define INSTANTIATE(T)                                                                                         \
-  template std::unique_ptr<Engine<T>> makeEngine(const SolverInfo&, const HermitianMatrix<T>&, const Options&, \
-                                                 Statistics&);
-TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -1,21 +1,36 @@
-// From a solver's name to its engine.
+// From a name to its method.
 #pragma once
 
 #include <memory>
+#include <tuple>
 
 #include "engine/engine.hpp"
+#include "iterative/cg/iteration.hpp"
+#include "iterative/cg/linear_system.hpp"
 
 namespace Trigon::core {
 
-/// The solver with this name. Throws InvalidArgument, with the names that there are, if there is none.
-const SolverInfo& requireSolver(std::string_view name);
-
-/// The value for Executor's `device`. Throws DeviceError if the solver needs a GPU and will not get one.
-std::string deviceFor(const SolverInfo& solver, const Options& options);
-
-/// Runs the analysis.
 template <class T>
-std::unique_ptr<Engine<T>> makeEngine(const SolverInfo& solver, const HermitianMatrix<T>& matrix,
-                                      const Options& options, Statistics& statistics);
+struct Makers {
+  /// Null for a preconditioner that CG applies by itself.
+  std::unique_ptr<Engine<T>> (*engine)(const Plan&, const HermitianMatrix<T>&, const Options&, Statistics&);
+  /// CG around that engine, which is null without rows.
+  std::unique_ptr<Iteration<T>> (*iteration)(LinearSystem<T>&, Engine<T>*);
+};
+
+struct Method {
+  SolverInfo info;
+  /// Null as the engines' makers are.
+  std::unique_ptr<const Plan> (*plan)(const Pattern&, const Options&, const Usage&, Statistics&);
+  std::tuple<Makers<float>, Makers<double>, Makers<Complex<float>>, Makers<Complex<double>>> makers;
+  const char* hostAlternative = nullptr;  ///< for an engine that needs a GPU, the one to use without
+
+  /// The value for Executor's `device`, perhaps "auto". Throws DeviceError if it needs a GPU and will not get one.
+  std::string device(const Options& options) const;
+};
+
+// Both throw InvalidArgument, with the names that there are, if there is no such method.
+const Method& requireFactorization(std::string_view name);
+const Method& requireCgPreconditioner(std::string_view name);
 
 }  // namespace Trigon::core

@@ -23,29 +23,24 @@ void combine(const Executor& executor, T alpha, DenseView<const T> x, bool conju
 }  // namespace
 
 template <class T>
-void ScaledSolve<T>::operator()(Engine<T>& engine, const HermitianMatrix<T>& matrix, DenseView<const T> b,
-                                DenseView<T> x, Mode mode, T alpha, T beta) {
-  const Executor& executor = *matrix.pattern().executor;
-  // The transpose is the conjugate of the adjoint: x = conj(M^-H conj(b)). Only boundary rows make M^H differ from M.
-  const BoundaryRows<T>& boundary = matrix.boundary();
-  const bool eliminating = boundary.present && mode == Mode::plain;
+void ScaledSolve<T>::operator()(const Executor& executor, const Inner& inner, DenseView<const T> b, DenseView<T> x,
+                                Mode mode, T alpha, T beta) {
+  // The transpose is the conjugate of the adjoint: x = conj(M^-H conj(b)).
   const bool conjugated = isComplex<T> && mode == Mode::transpose;
   const bool xInPlace = usableInPlace<T>(executor, x.data, x.memory);
   const auto work = [&] { return vectorsIn(executor, work_, x.rows, x.columns); };
 
-  if (eliminating || !usableInPlace<T>(executor, b.data, b.memory) || (xInPlace && overlapInPart(b, x.readOnly()))) {
+  if (!usableInPlace<T>(executor, b.data, b.memory) || (xInPlace && overlapInPart(b, x.readOnly()))) {
     copyColumns(executor, work(), b);
     b = work().readOnly();
   }
-  if (eliminating) boundary.eliminate(matrix.pattern(), matrix.values(), work());
   if (conjugated) {
     combine(executor, T(1), b, true, T(0), work());
     b = work().readOnly();
   }
 
-  const DenseView<T> solution = xInPlace && beta == T(0) ? x : work();
-  engine.solve(b, solution);
-  if (boundary.present && !eliminating) boundary.substituteAdjoint(matrix.pattern(), matrix.values(), solution);
+  const DenseView<T> solution = xInPlace && beta == T(0) && !inner.mayThrow ? x : work();
+  inner.solve(b, solution);
 
   DenseView<T> result = solution;
   if (beta != T(0)) {
@@ -55,7 +50,7 @@ void ScaledSolve<T>::operator()(Engine<T>& engine, const HermitianMatrix<T>& mat
   if (conjugated || alpha != T(1) || beta != T(0)) {
     combine(executor, alpha, solution.readOnly(), conjugated, beta, result);
   }
-  if (!xInPlace) copyColumns(executor, x, result);
+  if (result.data != x.data) copyColumns(executor, x, result);
 }
 
 #define INSTANTIATE(T) template class ScaledSolve<T>;

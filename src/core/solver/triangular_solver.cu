@@ -49,8 +49,10 @@ class TriangularMatrix {
     for (ScaledTriangle<T>& form : forms_) form.current = false;
     Array<T> staged;
     const T* given = stageIn(executor_, values, count, memory, staged);
-    const int* start = input_.sourceStart.data();
-    const int* sources = input_.sources.data();
+    if (!input_.canonical()) {
+      sumSources(input_, false, given, values_.data());
+      given = values_.data();
+    }
     const int* mirror = pattern.mirror.data();
     T* sums = values_.data();
     const auto report = fault_.reporter();
@@ -60,11 +62,7 @@ class TriangularMatrix {
         executor_, pattern.entries(), TRIGON_LAMBDA(int k) {
           const bool diagonal = mirror[k] == k;
           if (!diagonal && (mirror[k] < k) != lower) return;
-          T sum = start == nullptr ? given[k] : T(0);
-          if (start != nullptr) {
-            for (int s = start[k]; s < start[k + 1]; ++s) sum += sources[s] >= 0 ? given[sources[s]] : T(0);
-          }
-          if (diagonal && unit) sum = T(1);
+          const T sum = diagonal && unit ? T(1) : given[k];
           if (!isFinite(sum)) report(notFinite, k);
           if (diagonal && sum == T(0)) report(zeroDiagonal, k);
           sums[k] = sum;
@@ -143,12 +141,16 @@ class TriangularSolver<Scalar>::Implementation {
   Implementation(Triangle triangle, Diagonal diagonal, const Options& options, Placement placement)
       : triangle(triangle),
         diagonal(diagonal),
-        matrix(std::get<std::string>(resolveOptions("TriangularSolver", {deviceOption()}, options).at("Device")),
-               placement) {}
+        device(std::get<std::string>(resolveOptions("TriangularSolver", {deviceOption()}, options).at("Device"))),
+        placement(placement),
+        promised(promisedMemory(device, placement)) {}
 
   const Triangle triangle;
   const Diagonal diagonal;
-  Placed<TriangularMatrix<KernelOf<Scalar>>> matrix;
+  const std::string device;
+  const Placement placement;
+  const Memory promised;
+  std::optional<Placed<TriangularMatrix<KernelOf<Scalar>>>> matrix;
   bool loaded = false;
 };
 
@@ -170,7 +172,8 @@ template <class Scalar>
 void TriangularSolver<Scalar>::setMatrix(const CsrView<Scalar>& matrix) {
   Implementation& self = *implementation_;
   self.loaded = false;
-  self.matrix.emplace(matrix.pattern, self.triangle, self.diagonal);
+  self.matrix.emplace(deviceForSize(self.device, matrix.pattern, self.placement), self.placement, matrix.pattern,
+                      self.triangle, self.diagonal);
   setValues(matrix.values, matrix.pattern.memory);
 }
 
@@ -178,8 +181,8 @@ template <class Scalar>
 void TriangularSolver<Scalar>::setValues(const Scalar* values, Memory memory) {
   Implementation& self = *implementation_;
   if (!self.matrix) throw InvalidState("A TriangularSolver needs a matrix before it takes new values.");
-  auto& matrix = self.matrix;
-  const GpuScope scope(matrix.executor());
+  auto& matrix = *self.matrix;
+  const WorkScope scope(matrix.executor());
   self.loaded = false;
   matrix->load(values, memory);
   self.loaded = true;
@@ -189,22 +192,22 @@ template <class Scalar>
 void TriangularSolver<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode) {
   Implementation& self = *implementation_;
   if (!self.loaded) throw InvalidState("A TriangularSolver cannot solve before it has accepted a matrix.");
-  auto& matrix = self.matrix;
+  auto& matrix = *self.matrix;
   checkVectors("The right-hand side", b, matrix->rows(), b.columns);
   checkVectors("The solution", x, matrix->rows(), b.columns);
   if (b.rows == 0 || b.columns == 0) return;
-  const GpuScope scope(matrix.executor());
+  const WorkScope scope(matrix.executor());
   matrix->solve(asKernelView(b), asKernelView(x), mode);
 }
 
 template <class Scalar>
 Memory TriangularSolver<Scalar>::device() const {
-  return implementation_->matrix.memory();
+  return implementation_->matrix ? implementation_->matrix->executor().memory() : implementation_->promised;
 }
 
 template <class Scalar>
 int TriangularSolver<Scalar>::levels() const {
-  return implementation_->matrix ? implementation_->matrix->levels() : 0;
+  return implementation_->matrix ? (*implementation_->matrix)->levels() : 0;
 }
 
 #define INSTANTIATE(Scalar) template class TriangularSolver<Scalar>;

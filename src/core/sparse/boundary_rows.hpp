@@ -1,26 +1,33 @@
-// Dirichlet rows: rows that were replaced by their diagonal entry while their columns were left.
+// Dirichlet rows: rows that have no value but their diagonal entry, whether or not their columns were cleared too.
 //
-// With those rows first, A = [D 0; C S]. The engines factor the Hermitian diag(D, S), and the solve deals with C.
+// With those rows first, A = [D 0; C S]. An engine factors diag(|D|, S), and the solve deals with C and with D's signs.
+// A zero in D counts as 1, which holds that row of a singular matrix.
 #pragma once
 
-#include "sparse/pattern.hpp"
+#include "Trigon/core/hermitian_rules.hpp"
+#include "sparse/matrix.hpp"
 
 namespace Trigon::core {
 
 template <class T>
-struct BoundaryRows {
-  /// Marks the rows of `input`, which holds a value for each entry of the pattern, and makes room for C.
-  void find(const Pattern& pattern, const T* input);
+class BoundaryRows {
+ public:
+  explicit BoundaryRows(const Matrix<T>& matrix) : matrix_(matrix) {}
 
-  /// Before solving A x = b: subtracts C D^-1 b from b, in place. `values` are those of diag(D, S).
-  void eliminate(const Pattern& pattern, const T* values, DenseView<T> b) const;
-  /// After solving diag(D, S) x = b in place of A^H x = b: subtracts D^-1 C^H x from x.
-  void substituteAdjoint(const Pattern& pattern, const T* values, DenseView<T> x) const;
+  /// Marks the rows of the matrix's present values. Waits for the device.
+  Sides find();
+  /// For each row, whether it is one.
+  const char* marks() const { return marks_.data(); }
 
-  bool present = false;  ///< the arrays mean nothing otherwise
-  Array<char> interior;  ///< for each row, whether it has a value off the diagonal
-  Array<char> coupled;   ///< for each row, whether it has a value in C
-  Array<T> coupling;     ///< for each entry of the pattern, its value in C or zero
+  /// Before the engine solves for A x = b: subtracts C D^-1 b from b, in place.
+  void eliminate(DenseView<T> b) const;
+  /// After it: corrects the boundary rows of x, for A or for its adjoint.
+  void complete(DenseView<T> x, bool adjoint) const;
+
+ private:
+  const Matrix<T>& matrix_;
+  Array<char> marks_;
+  Array<char> coupled_;  ///< for each row, whether it has a value in C
 };
 
 }  // namespace Trigon::core

@@ -1,7 +1,7 @@
-// Lets a parallel check report the same fault on every run: the one of the lowest kind at the lowest position.
+// Lets a parallel check report the same findings on every run: for each kind, the lowest position.
 #pragma once
 
-#include <cstdint>
+#include <array>
 #include <optional>
 
 #include "runtime/array.hpp"
@@ -12,6 +12,9 @@
 namespace Trigon::core {
 
 class FirstFault {
+  static constexpr int mostKinds = 12;
+  static constexpr unsigned nowhere = ~0U;
+
  public:
   struct Fault {
     int kind;
@@ -20,28 +23,47 @@ class FirstFault {
 
   /// What a loop body captures.
   struct Reporter {
-    std::uint64_t* word;
+    unsigned* positions;
 #ifdef __CUDACC__
     TRIGON_HOST_DEVICE void operator()(int kind, int position) const {
-      fetchMin(*word, static_cast<std::uint64_t>(kind) << 32 | static_cast<std::uint32_t>(position));
+      fetchMin(positions[kind], static_cast<unsigned>(position));
+    }
+    /// For a finding without a position, which every item may make: a cached look saves nearly all the stores.
+    TRIGON_HOST_DEVICE void mark(int kind) const {
+      const cuda::atomic_ref<unsigned, cuda::thread_scope_block> word(positions[kind]);
+      if (word.load(cuda::memory_order_relaxed) != 0) word.store(0, cuda::memory_order_relaxed);
     }
 #endif
   };
 
-  explicit FirstFault(const Executor& executor) : word_(executor, 1) { word_.fillBytes(0xff); }
+  struct Findings {
+    std::array<unsigned, mostKinds> positions;
 
-  Reporter reporter() { return {word_.data()}; }
+    bool has(int kind) const { return positions[kind] != nowhere; }
+    int at(int kind) const { return static_cast<int>(positions[kind]); }
+    /// That of the lowest kind.
+    std::optional<Fault> first() const {
+      for (int kind = 0; kind < mostKinds; ++kind) {
+        if (has(kind)) return Fault{kind, at(kind)};
+      }
+      return std::nullopt;
+    }
+  };
 
-  /// Waits for the device, and clears the fault.
-  std::optional<Fault> take() {
-    const std::uint64_t word = word_.read(0);
-    if (word == ~std::uint64_t{0}) return std::nullopt;
-    word_.fillBytes(0xff);
-    return Fault{static_cast<int>(word >> 32), static_cast<int>(word & 0xffffffff)};
+  explicit FirstFault(const Executor& executor) : findings_(executor, 1) { findings_.fillBytes(0xff); }
+
+  Reporter reporter() { return {reinterpret_cast<unsigned*>(findings_.data())}; }
+
+  /// Both wait for the device, and clear the findings.
+  Findings takeAll() {
+    const Findings findings = findings_.read(0);
+    if (findings.first()) findings_.fillBytes(0xff);
+    return findings;
   }
+  std::optional<Fault> take() { return takeAll().first(); }
 
  private:
-  Array<std::uint64_t> word_;
+  Array<Findings> findings_;
 };
 
 }  // namespace Trigon::core

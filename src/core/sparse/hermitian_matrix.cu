@@ -1,219 +1,157 @@
-#include <sstream>
-
-#include "Trigon/core/errors.hpp"
-#include "Trigon/core/tolerances.hpp"
 #include "runtime/for_each.cuh"
 #include "runtime/scalar.hpp"
-#include "runtime/staging.hpp"
-#include "solver/placed.hpp"
 #include "sparse/hermitian_matrix.hpp"
 
 namespace Trigon::core {
 namespace {
 
-// In the order in which they are reported, since each can cause the ones after it.
-enum ValueFault { offsetChanged, columnChanged, notFinite, notHermitian, diagonalNotPositive };
+// The faults come in the order in which they are reported, since each can cause the ones after it.
+enum Finding { notHermitian, diagonalNotPositive, emptyRow, boundaryRow, skew, paired };
 
-/// Compares the caller's pattern with the one analyzed, and checks and stores the values: one pass over the matrix.
+/// Takes the Hermitian part, without the columns of boundary rows.
 template <class T>
-struct Load {
-  int entries;
-  const int* oldOffsets;
-  const int* oldColumns;
+struct Symmetrize {
   const int* columns;
   const int* mirror;
   const int* diagonal;
-  const T* input;
+  const T* given;
+  const char* boundary;
+  Sides sides;
   T* values;
   FirstFault::Reporter report;
-  // Set to compare a pattern with the old one.
-  int newOffsetCount = 0;
-  int newColumnCount = 0;
-  OffsetReader newOffsets{};
-  const int* newColumns = nullptr;
-  // Set to move the columns of boundary rows aside.
-  const char* interior = nullptr;
-  char* coupled = nullptr;
-  T* coupling = nullptr;
 
   TRIGON_HOST_DEVICE void operator()(int k) const {
-    if (k < newOffsetCount && newOffsets[k] != oldOffsets[k]) report(offsetChanged, k == 0 ? 0 : k - 1);
-    if (k < newColumnCount && newColumns[k] != oldColumns[k]) report(columnChanged, k);
-    if (k >= entries) return;
     const int image = mirror[k];
-    T value = input[k];
-    const T other = conjugate(input[image]);
-    if (!isFinite(value)) report(notFinite, k);
-    const bool boundary = interior != nullptr && image != k && !(interior[columns[k]] && interior[columns[image]]);
-    if (interior != nullptr) coupling[k] = boundary ? value : T(0);
-    if (boundary) {
-      if (value != T(0)) coupled[columns[image]] = 1;
-      value = T(0);
-    } else if (value != other) {
-      if (magnitude(value - other) > asymmetryTolerance<RealOf<T>> * scale(k) * scale(image)) report(notHermitian, k);
-      value = value * RealOf<T>(0.5) + other * RealOf<T>(0.5);
+    const int row = columns[image];
+    const T value = given[k];
+    const T other = conjugate(given[image]);
+    if (boundary[row] || boundary[columns[k]]) {
+      values[k] = image != k ? T(0) : value == T(0) ? T(1) : T(magnitude(value));
+      if (image != k && value != T(0) && sides.isTriangle()) report(notHermitian, k);
+      if (values[k] == value) return;
+      report.mark(boundaryRow);
+      if (image == k && value == T(0)) report(emptyRow, k);
+      if (image == k && value != T(0) && !sides.hasInterior())
+        report(value != other ? notHermitian : diagonalNotPositive, k);
+      return;
     }
+    values[k] = meanOf(value, other);
     if (image == k && !(realPart(value) > 0)) report(diagonalNotPositive, k);
-    values[k] = value;
+    if (image != k && value != T(0) && other != T(0)) report.mark(paired);
+    if (value == other) return;
+    report.mark(skew);
+    const T gap = value - other;
+    if (isTooAsymmetric(realPart(gap), imaginaryPart(gap), realPart(given[diagonal[row]]),
+                        realPart(given[diagonal[columns[k]]]))) {
+      report(notHermitian, k);
+    }
   }
-
-  TRIGON_HOST_DEVICE RealOf<T> scale(int k) const { return cuda::std::sqrt(magnitude(input[diagonal[columns[k]]])); }
 };
 
-/// With `oneTriangle`, an entry that the caller did not store mirrors the one that they did.
 template <class T>
-void sumSources(const InputPattern& input, bool oneTriangle, const T* given, T* sums) {
-  const int* start = input.sourceStart.data();
-  const int* sources = input.sources.data();
-  const int* mirror = input.pattern.mirror.data();
-  forEach(
-      *input.pattern.executor, input.pattern.entries(), TRIGON_LAMBDA(int k) {
-        // The sort was stable, so the caller's entries come first.
-        const bool mirrored = oneTriangle && sources[start[k]] < 0;
-        const int entry = mirrored ? mirror[k] : k;
-        T sum(0);
-        for (int s = start[entry]; s < start[entry + 1] && sources[s] >= 0; ++s) sum += given[sources[s]];
-        sums[k] = mirrored ? conjugate(sum) : sum;
-      });
+[[noreturn]] void refuseAsymmetry(const Matrix<T>& given, int k, bool likeOneTriangle) {
+  const int image = given.pattern().mirror.read(k);
+  std::string text = std::string("The matrix is not ") + (isComplex<T> ? "Hermitian" : "symmetric") +
+                     ": entry ({row}, {column}) is " + given.valueText(k);
+  text += image == k ? ", which is not real." : ", but entry ({column}, {row}) is " + given.valueText(image) + ".";
+  if (image != k && likeOneTriangle) text += triangleAdvice;
+  given.failureAt(k, Failure::Kind::notHermitian, text).raise();
 }
 
-/// Whether no entry off the diagonal has a value both itself and in its mirror image.
 template <class T>
-bool looksLikeOneTriangle(const Pattern& pattern, const T* values, FirstFault& fault) {
+std::vector<int> listEmptyRows(const Matrix<T>& given) {
+  Array<char> marks(given.executor(), given.pattern().rows);
+  char* empty = marks.data();
+  const T* values = given.values();
+  const int* diagonal = given.pattern().diagonal.data();
+  forEach(
+      given.executor(), given.pattern().rows, TRIGON_LAMBDA(int row) { empty[row] = values[diagonal[row]] == T(0); });
+  const std::vector<char> onHost = marks.toVector();
+  std::vector<int> rows;
+  for (int row = 0; row < given.pattern().rows; ++row) {
+    if (onHost[row] != 0) rows.push_back(row);
+  }
+  return rows;
+}
+
+/// Powers of two change no mantissa.
+template <class T, class Real>
+void rescale(const Matrix<T>& given, const T* from, T* to, Real* powers, Real* scales) {
+  const Pattern& pattern = given.pattern();
+  const Real* givenScales = given.scales();
+  const int* columns = pattern.columns.data();
   const int* mirror = pattern.mirror.data();
-  const auto report = fault.reporter();
   forEach(
-      *pattern.executor, pattern.entries(), TRIGON_LAMBDA(int k) {
-        if (k < mirror[k] && values[k] != T(0) && values[mirror[k]] != T(0)) report(0, 0);
+      given.executor(), pattern.rows, TRIGON_LAMBDA(int row) {
+        powers[row] = ::ldexp(1.0, ::ilogb(double{givenScales[row]}));
+        scales[row] = givenScales[row] / powers[row];
       });
-  return !fault.take();
-}
-
-template <class T>
-std::string valueText(const Executor& executor, const T* address) {
-  const T value = executor.read(address);
-  std::ostringstream text;
-  text.precision(cuda::std::numeric_limits<RealOf<T>>::digits10);
-  text << realPart(value);
-  if (isComplex<T>) text << std::showpos << imaginaryPart(value) << 'i';
-  return text.str();
-}
-
-[[noreturn]] void refuseNewPattern(const std::string& difference, int row = -1) {
-  Failure{Failure::Kind::patternChanged,
-          "The matrix's pattern differs from the one analyzed: " + difference + ". Analyze it again.", row}
-      .raise();
-}
-
-template <class T>
-[[noreturn]] void refuse(const InputPattern& input, const T* values, FirstFault::Fault fault, FirstFault& scratch) {
-  const Pattern& pattern = input.pattern;
-  const int k = fault.position;
-  if (fault.kind == offsetChanged) refuseNewPattern("row {row} has another length", k);
-  if (fault.kind == columnChanged) {
-    refuseNewPattern("row {row} has other columns", rowOf(input.offsets().toVector().data(), pattern.rows, k));
-  }
-  const int image = pattern.mirror.read(k);
-  const std::string entry = "entry ({row}, {column}) is " + valueText(*pattern.executor, values + k);
-  Failure failure{Failure::Kind::notFinite, "The matrix is not finite: " + entry + ".", pattern.columns.read(image),
-                  pattern.columns.read(k)};
-  if (fault.kind == notHermitian) {
-    failure.kind = Failure::Kind::notHermitian;
-    failure.text =
-        std::string("The matrix is not ") + (isComplex<T> ? "Hermitian: " : "symmetric: ") + entry +
-        (image == k ? ", which is not real."
-                    : ", but entry ({column}, {row}) is " + valueText(*pattern.executor, values + image) + ".");
-    if (image != k && looksLikeOneTriangle(pattern, values, scratch)) {
-      failure.text += " If only one triangle is stored, set the option \"" + triangleOption().name + "\".";
-    }
-  } else if (fault.kind == diagonalNotPositive) {
-    failure.kind = Failure::Kind::notPositiveDefinite;
-    failure.text = "The matrix is not positive definite: the diagonal entry of row {row} is " +
-                   valueText(*pattern.executor, values + k) + ".";
-  }
-  failure.raise();
+  forEach(
+      given.executor(), pattern.entries(), TRIGON_LAMBDA(int k) {
+        const Real a = powers[columns[k]];
+        const Real b = powers[columns[mirror[k]]];
+        to[k] = from[k] * (a < b ? b : a) * (a < b ? a : b);
+      });
 }
 
 }  // namespace
 
-OptionSpec triangleOption() {
-  return {
-      "One triangle", false, {}, "Whether only one of a(i,j) and a(j,i) is stored. The other is then its conjugate."};
+template <class T>
+void HermitianMatrix<T>::update() {
+  const Survey& survey = given_.survey();
+  copied_ = hasBoundary_ = skewed_ = rescaled_ = raised_ = false;
+  emptyRows_.clear();
+  if (survey.asymmetric || survey.diagonalNotPositive) symmetrize();
+  if (survey.extreme && preparation_.rescale) {
+    rescale(given_, values(), copy_.reserve(executor(), pattern().entries()),
+            powers_.reserve(executor(), pattern().rows), scales_.reserve(executor(), pattern().rows));
+    copied_ = rescaled_ = true;
+  }
 }
 
 template <class T>
-HermitianMatrix<T>::HermitianMatrix(const Executor& executor, const PatternView& view, const Options& options)
-    : input_(readPattern(executor, view)),
-      vectorMemory_(memoryOfVectors(view, executor.placement())),
-      oneTriangle_(isSetTo(options, triangleOption().name, true)),
-      values_(executor, input_.pattern.entries()),
-      fault_(executor) {}
-
-template <class T>
-void HermitianMatrix<T>::load(const PatternView& view, const void* values) {
-  const Pattern& pattern = input_.pattern;
-  const int given = static_cast<int>(input_.columns().size());
-  checkSizes(view);
-  if (view.rows != pattern.rows || view.entries != given) {
-    refuseNewPattern("it has " + std::to_string(view.rows) + " rows and " + std::to_string(view.entries) +
-                     " entries, in place of " + std::to_string(pattern.rows) + " and " + std::to_string(given));
+void HermitianMatrix<T>::symmetrize() {
+  const Pattern& own = pattern();
+  T* copy = copy_.reserve(executor(), own.entries());
+  const Sides seen = boundary_.find();
+  forEach(executor(), own.entries(),
+          Symmetrize<T>{own.columns.data(), own.mirror.data(), own.diagonal.data(), given_.values(), boundary_.marks(),
+                        preparation_.part ? Sides{true, true} : seen, copy, fault().reporter()});
+  const FirstFault::Findings found = fault().takeAll();
+  if (found.has(notHermitian)) refuseAsymmetry(given_, found.at(notHermitian), !found.has(paired));
+  if (const int k = found.at(diagonalNotPositive); found.has(diagonalNotPositive)) {
+    const std::string text = "The matrix is not positive definite: the diagonal entry of row {row} is ";
+    given_.failureAt(k, Failure::Kind::notPositiveDefinite, text + given_.valueText(k) + ".").raise();
   }
-  load(values, view.memory, &view);
-}
-
-template <class T>
-void HermitianMatrix<T>::load(const void* values, Memory memory, const PatternView* toCompare) {
-  const Pattern& pattern = input_.pattern;
-  const Executor& executor = *pattern.executor;
-  const int given = static_cast<int>(input_.columns().size());
-  if (given > 0 && values == nullptr) throw InvalidArgument("The matrix's values are null.");
-  if (pattern.rows == 0) return;
-
-  const T* input = stageIn(executor, values, given, memory, staged_);
-  if (!input_.canonical()) {
-    sumSources(input_, oneTriangle_, input, summed_.reserve(executor, pattern.entries()));
-    input = summed_.data();
-  }
-  Load<T> load{pattern.entries(),
-               input_.offsets().data(),
-               input_.columns().data(),
-               pattern.columns.data(),
-               pattern.mirror.data(),
-               pattern.diagonal.data(),
-               input,
-               values_.data(),
-               fault_.reporter()};
-  if (toCompare != nullptr) {
-    load.newOffsetCount = pattern.rows + 1;
-    load.newColumnCount = given;
-    load.newOffsets = stageOffsets(executor, *toCompare, stagedOffsets_);
-    load.newColumns = stageIn(executor, toCompare->columns, given, memory, stagedColumns_);
-  }
-  const auto run = [&] {
-    if (boundary_.present) {
-      boundary_.find(pattern, input);
-      load.interior = boundary_.interior.data();
-      load.coupled = boundary_.coupled.data();
-      load.coupling = boundary_.coupling.data();
+  if (found.has(emptyRow)) {
+    if (!preparation_.emptyRows) {
+      given_
+          .failureAt(found.at(emptyRow), Failure::Kind::singular,
+                     "The matrix is singular: row {row} has only zeros, on the diagonal too.")
+          .raise();
     }
-    forEach(executor, std::max({pattern.rows + 1, given, pattern.entries()}), load);
-    return fault_.take();
-  };
-  // Only a matrix that is not Hermitian pays for the search for boundary rows. Its next values will have them too.
-  auto fault = run();
-  if (fault && fault->kind == notHermitian && !boundary_.present) {
-    boundary_.present = true;
-    fault = run();
+    emptyRows_ = listEmptyRows(given_);
   }
-  if (fault) {
-    boundary_.present = false;
-    refuse(input_, input, *fault, fault_);
-  }
+  copied_ = true;
+  hasBoundary_ = found.has(boundaryRow);
+  skewed_ = found.has(skew);
 }
 
 template <class T>
-std::int64_t HermitianMatrix<T>::bytes() const {
-  return input_.bytes() + static_cast<std::int64_t>(values_.bytes()) * (input_.canonical() ? 1 : 2);
+void HermitianMatrix<T>::raiseDiagonal(double shift, const char* doubled) {
+  const Pattern& own = pattern();
+  T* copy = copy_.reserve(executor(), own.entries());
+  Real* kept = diagonal_.reserve(executor(), own.rows);
+  if (!copied_) executor().copy(copy, executor().memory(), given_.values(), executor().memory(), copy_.bytes());
+  const int* diagonal = own.diagonal.data();
+  const bool first = !raised_;
+  const bool any = doubled != nullptr;
+  forEach(
+      executor(), own.rows, TRIGON_LAMBDA(int row) {
+        if (first) kept[row] = realPart(copy[diagonal[row]]);
+        copy[diagonal[row]] = static_cast<Real>(kept[row] * (1 + shift + (any && doubled[row] ? 1 : 0)));
+      });
+  copied_ = raised_ = true;
 }
 
 #define INSTANTIATE(T) template class HermitianMatrix<T>;

@@ -1,53 +1,61 @@
-// The caller's matrix in canonical form, and every check of it. All engines share this.
+// What a Cholesky-like engine factors: the given matrix itself if it is regular, and otherwise a prepared copy.
 #pragma once
 
-#include <cstdint>
+#include <vector>
 
-#include "Trigon/core/options.hpp"
 #include "sparse/boundary_rows.hpp"
-#include "sparse/first_fault.hpp"
-#include "sparse/input_pattern.hpp"
 
 namespace Trigon::core {
 
-/// The row "One triangle" of every solver's option table.
-OptionSpec triangleOption();
+/// The steps that an engine wants besides the Hermitian part.
+struct Preparation {
+  bool rescale = false;    ///< bring extreme diagonal entries near to one
+  bool emptyRows = false;  ///< list rows of zeros, instead of refusing them
+  bool part = false;       ///< see PatternView::part
+};
 
 template <class T>
 class HermitianMatrix {
  public:
-  /// Throws InvalidArgument if the view is not well-formed compressed rows.
-  HermitianMatrix(const Executor& executor, const PatternView& view, const Options& options = {});
+  using Real = RealOf<T>;
 
-  /// Copies the values of a matrix with the constructor's pattern. Throws unless they are finite and Hermitian to
-  /// rounding, apart from boundary rows, with a positive diagonal. Waits for the device.
-  void load(const PatternView& view, const void* values);
-  /// The same for a caller who vouches for the pattern.
-  void load(const void* values, Memory memory) { load(values, memory, nullptr); }
+  HermitianMatrix(const Matrix<T>& given, Preparation preparation)
+      : given_(given), preparation_(preparation), boundary_(given) {}
 
-  const Pattern& pattern() const { return input_.pattern; }
-  /// One for each entry of pattern(), exactly Hermitian. The address never changes.
-  const T* values() const { return values_.data(); }
-  /// If there are any, values() lacks their columns.
-  const BoundaryRows<T>& boundary() const { return boundary_; }
-  /// Where the vectors most likely lie.
-  Memory vectorMemory() const { return vectorMemory_; }
-  std::int64_t bytes() const;
-  /// For checks that engines make, so that they need not allocate.
-  FirstFault& fault() const { return fault_; }
+  /// Follows the given matrix's values. Throws unless they are nearly Hermitian with a positive diagonal, apart from
+  /// boundary rows.
+  void update();
+
+  const Matrix<T>& given() const { return given_; }
+  const Executor& executor() const { return given_.executor(); }
+  const Pattern& pattern() const { return given_.pattern(); }
+  FirstFault& fault() const { return given_.fault(); }
+  /// Exactly Hermitian. The address may change with any call that is not const.
+  const T* values() const { return copied_ ? copy_.data() : given_.values(); }
+  const Real* scales() const { return rescaled_ ? scales_.data() : given_.scales(); }
+
+  /// Null if there are none. Otherwise values() lacks their columns.
+  const BoundaryRows<T>* boundary() const { return hasBoundary_ ? &boundary_ : nullptr; }
+  /// Whether values() lacks a skew part of the given matrix.
+  bool skewed() const { return skewed_; }
+  /// Null, or the powers of two by which the rows and the columns were multiplied.
+  const Real* powers() const { return rescaled_ ? powers_.data() : nullptr; }
+  const std::vector<int>& emptyRows() const { return emptyRows_; }
+
+  /// Sets each diagonal entry to its value after update(), times 1 + shift, or 2 + shift where `doubled`, which may be
+  /// null, says so.
+  void raiseDiagonal(double shift, const char* doubled);
 
  private:
-  void load(const void* values, Memory memory, const PatternView* toCompare);
+  void symmetrize();
 
-  InputPattern input_;
-  Memory vectorMemory_;
-  bool oneTriangle_;
+  const Matrix<T>& given_;
+  const Preparation preparation_;
   BoundaryRows<T> boundary_;
-  Array<T> values_;
-  Array<T> staged_, summed_;
-  Array<char> stagedOffsets_;
-  Array<int> stagedColumns_;
-  mutable FirstFault fault_;
+  bool copied_ = false, hasBoundary_ = false, skewed_ = false, rescaled_ = false, raised_ = false;
+  Array<T> copy_;
+  Array<Real> scales_, powers_, diagonal_;
+  std::vector<int> emptyRows_;
 };
 
 }  // namespace Trigon::core

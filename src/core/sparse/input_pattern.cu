@@ -4,16 +4,18 @@
 #include "Trigon/core/errors.hpp"
 #include "runtime/algorithms.hpp"
 #include "runtime/for_each.cuh"
+#include "runtime/scalar.hpp"
 #include "runtime/staging.hpp"
-#include "sparse/first_fault.hpp"
 #include "sparse/input_pattern.hpp"
 
 namespace Trigon::core {
 namespace {
 
-constexpr std::int64_t mostEntries = std::numeric_limits<int>::max() - 1;
+constexpr int mostEntries = std::numeric_limits<int>::max() - 1;
 
-enum PatternFault { badOffset, badColumn, notCanonical };
+constexpr int longRow = 256;
+
+enum PatternFault { badOffset, badColumn, notCanonical, longestRow };
 
 void refuseAbove(std::int64_t entries, const char* counted) {
   if (entries <= mostEntries) return;
@@ -44,8 +46,8 @@ Array<int> narrowOffsets(const Executor& executor, const PatternView& view, Firs
   return result;
 }
 
-/// Finds each row's diagonal and each entry's mirror image. Reports why, if the pattern is not canonical.
-void linkEntries(Pattern& pattern, FirstFault& fault) {
+/// Finds each row's diagonal and each entry's mirror image. The findings say why, if the pattern is not canonical.
+FirstFault::Findings linkEntries(Pattern& pattern, FirstFault& fault) {
   const Executor& executor = *pattern.executor;
   pattern.diagonal = Array<int>(executor, pattern.rows);
   pattern.mirror = Array<int>(executor, pattern.entries());
@@ -58,7 +60,9 @@ void linkEntries(Pattern& pattern, FirstFault& fault) {
   forEach(
       executor, rows, TRIGON_LAMBDA(int row) {
         const int k = diagonal[row] = lowerBound(columns, offsets[row], offsets[row + 1], row);
-        if (k == offsets[row + 1] || columns[k] != row) report(notCanonical, 0);
+        if (k == offsets[row + 1] || columns[k] != row) report.mark(notCanonical);
+        if (const int length = offsets[row + 1] - offsets[row]; length > longRow)
+          report(longestRow, mostEntries - length);
       });
   forEach(
       executor, pattern.entries(), TRIGON_LAMBDA(int k) {
@@ -67,8 +71,11 @@ void linkEntries(Pattern& pattern, FirstFault& fault) {
         if (column < 0 || column >= rows) return report(badColumn, k);
         const int image = mirror[k] = lowerBound(columns, offsets[column], offsets[column + 1], row);
         const bool sorted = k == offsets[row] || columns[k - 1] < column;
-        if (!sorted || image == offsets[column + 1] || columns[image] != row) report(notCanonical, 0);
+        if (!sorted || image == offsets[column + 1] || columns[image] != row) report.mark(notCanonical);
       });
+  const FirstFault::Findings findings = fault.takeAll();
+  pattern.longestRow = findings.has(longestRow) ? mostEntries - findings.at(longestRow) : 0;
+  return findings;
 }
 
 /// Sorts the given entries together with their mirror images and the diagonal, and merges equal positions.
@@ -129,7 +136,76 @@ void makeCanonical(InputPattern& input) {
       });
 }
 
+[[noreturn]] void refuseNewPattern(const std::string& difference, int row = -1) {
+  Failure{Failure::Kind::patternChanged,
+          "The matrix's pattern differs from the one analyzed: " + difference + ". Analyze it again.", row}
+      .raise();
+}
+
 }  // namespace
+
+InputPattern InputPattern::lendTo(const Executor& other) const {
+  return {pattern.lendTo(other), givenOffsets.lendTo(other), givenColumns.lendTo(other), sourceStart.lendTo(other),
+          sources.lendTo(other)};
+}
+
+void PatternComparison::start(const InputPattern& input, const PatternView& view, FirstFault::Reporter report) {
+  const Executor& executor = *input.pattern.executor;
+  const int rows = input.pattern.rows;
+  const int entries = static_cast<int>(input.columns().size());
+  checkSizes(view);
+  if (view.rows != rows || view.entries != entries) {
+    refuseNewPattern("it has " + std::to_string(view.rows) + " rows and " + std::to_string(view.entries) +
+                     " entries, in place of " + std::to_string(rows) + " and " + std::to_string(entries));
+  }
+  if (rows == 0) return;
+  const OffsetReader offsets = stageOffsets(executor, view, offsets_);
+  const int* columns = stageIn(executor, view.columns, entries, view.memory, columns_);
+  const int* oldOffsets = input.offsets().data();
+  const int* oldColumns = input.columns().data();
+  // One comparison a thread would leave too few loads in flight.
+  constexpr int each = 4;
+  const int threads = std::max(rows, entries) / each + 1;
+  forEach(
+      executor, threads, TRIGON_LAMBDA(int thread) {
+        std::int64_t changed = -1;
+        for (int i = each - 1; i >= 0; --i) {
+          const std::int64_t k = thread + std::int64_t{i} * threads;
+          if (k < entries && columns[k] != oldColumns[k]) changed = k;
+        }
+        if (changed >= 0) report(columnChanged, static_cast<int>(changed));
+        for (std::int64_t k = thread; k <= rows; k += threads) {
+          if (offsets[k] != oldOffsets[k]) report(offsetChanged, k == 0 ? 0 : k - 1);
+        }
+      });
+}
+
+void PatternComparison::judge(const InputPattern& input, const FirstFault::Findings& findings) {
+  if (findings.has(offsetChanged)) refuseNewPattern("row {row} has another length", findings.at(offsetChanged));
+  if (findings.has(columnChanged)) {
+    refuseNewPattern("row {row} has other columns",
+                     rowOf(input.offsets().toVector().data(), input.pattern.rows, findings.at(columnChanged)));
+  }
+}
+
+template <class T>
+void sumSources(const InputPattern& input, bool oneTriangle, const T* given, T* sums) {
+  const int* start = input.sourceStart.data();
+  const int* sources = input.sources.data();
+  const int* mirror = input.pattern.mirror.data();
+  forEach(
+      *input.pattern.executor, input.pattern.entries(), TRIGON_LAMBDA(int k) {
+        // The sort was stable, so the caller's entries come first.
+        const bool mirrored = oneTriangle && sources[start[k]] < 0;
+        const int entry = mirrored ? mirror[k] : k;
+        T sum(0);
+        for (int s = start[entry]; s < start[entry + 1] && sources[s] >= 0; ++s) sum += given[sources[s]];
+        sums[k] = mirrored ? conjugate(sum) : sum;
+      });
+}
+
+#define INSTANTIATE(T) template void sumSources(const InputPattern&, bool, const T*, T*);
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 std::int64_t InputPattern::bytes() const {
   std::size_t total = 0;
@@ -166,9 +242,8 @@ InputPattern readPattern(const Executor& executor, const PatternView& view) {
   FirstFault fault(executor);
   pattern.offsets = narrowOffsets(executor, view, fault);
   pattern.columns = Array<int>(executor, view.columns, view.entries, view.memory);
-  linkEntries(pattern, fault);
-  const auto found = fault.take();
-  if (!found) return input;
+  const auto found = linkEntries(pattern, fault).first();
+  if (!found || found->kind == longestRow) return input;
   if (found->kind == badColumn) {
     Failure{Failure::Kind::invalidArgument,
             "Row {row} has column index " + std::to_string(pattern.columns.read(found->position)) +

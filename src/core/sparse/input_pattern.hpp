@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "runtime/host_device.hpp"
+#include "sparse/first_fault.hpp"
 #include "sparse/pattern.hpp"
 
 namespace Trigon::core {
@@ -36,7 +37,29 @@ struct InputPattern {
   const Array<int>& offsets() const { return canonical() ? pattern.offsets : givenOffsets; }
   const Array<int>& columns() const { return canonical() ? pattern.columns : givenColumns; }
   std::int64_t bytes() const;
+  InputPattern lendTo(const Executor& other) const;
 };
+
+/// Compares later views with the one that was read.
+class PatternComparison {
+ public:
+  /// The kinds that it reports. A caller that shares the reporter counts its own from `kinds` on.
+  enum Kind { offsetChanged, columnChanged, kinds };
+
+  /// Queues the comparison. Throws PatternChanged at once if the sizes differ.
+  void start(const InputPattern& input, const PatternView& view, FirstFault::Reporter report);
+  /// Throws PatternChanged if anything was found.
+  static void judge(const InputPattern& input, const FirstFault::Findings& findings);
+
+ private:
+  Array<char> offsets_;
+  Array<int> columns_;
+};
+
+/// For each canonical entry, the sum of the caller's values. With `oneTriangle`, an entry that the caller did not store
+/// mirrors the one that they did.
+template <class T>
+void sumSources(const InputPattern& input, bool oneTriangle, const T* given, T* sums);
 
 /// Throws InvalidArgument unless the sizes and pointers of the view make sense.
 void checkSizes(const PatternView& view);

@@ -13,8 +13,13 @@ struct Pattern {
   Array<int> columns;
   Array<int> diagonal;  ///< for each row, the position of its diagonal entry
   Array<int> mirror;    ///< for each entry (i, j), the position of (j, i)
+  int longestRow = 0;   ///< or 0 if all are short
 
   int entries() const { return static_cast<int>(columns.size()); }
+  Pattern lendTo(const Executor& other) const {
+    return {&other,    rows, offsets.lendTo(other), columns.lendTo(other), diagonal.lendTo(other), mirror.lendTo(other),
+            longestRow};
+  }
 };
 
 }  // namespace Trigon::core

@@ -15,9 +15,6 @@ namespace {
 
 using mpi::Communicator;
 
-/// Some stock direct solvers return a wrong answer without a word. Rounding never comes near this.
-constexpr double largestDirectError = 1e-8;
-
 /// The route on which rank 0 deals out an array, of which this rank gets `count` items.
 mpi::Route dealing(const Communicator& comm, std::int64_t count) { return comm.routeTo(0, count).reversed(); }
 
@@ -67,28 +64,36 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
   report.time("distribute", [&] {
     system.a = Objects::matrix({map}, dealRows(comm, problem.a, adapters::localSize(*map)));
     system.b = Objects::vectors(map, sendColumns(comm, rows, problem.b, report.rightHandSides));
-    system.x = Objects::vectors(map, {0, report.rightHandSides});
+    system.x = Objects::vectors(map, isBelosCg(request.solver)
+                                         ? sendColumns(comm, rows, problem.initialGuess(), report.rightHandSides)
+                                         : io::Vectors<Scalar>{0, report.rightHandSides});
   });
+  io::Vectors<Scalar> x;
+  system.residual = [&] {
+    x = sendColumns(comm, rows.reversed(), Objects::localPart(*system.x), report.rightHandSides);
+    comm.together([&] {
+      if (comm.rank() == 0) report.errors = problem.errorsOf(x);
+    });
+    comm.broadcast(0, report.errors);
+    return report.errors.residual;
+  };
   solveSystem(system, request, settings, report);
 
-  const auto x = sendColumns(comm, rows.reversed(), Objects::localPart(*system.x), report.rightHandSides);
+  system.residual();
+  if (!report.failure.empty()) return;
+  if (std::isnan(report.errors.backward)) throw InvalidArgument("The solution is not finite.");
+  if (report.errors.backward > report.allowed.backward || report.errors.residual > report.allowed.residual) {
+    report.failure = "returned a wrong answer";
+    return;
+  }
   comm.together([&] {
-    if (comm.rank() != 0) return;
-    report.backwardError = problem.backwardError(x);
-    if (!report.failure.empty()) return;
-    if (std::isnan(report.backwardError)) throw InvalidArgument("The solution is not finite.");
-    if (report.direct && report.backwardError > largestDirectError) {
-      report.failure = "returned a wrong answer";
-      return;
-    }
-    if (request.output.empty()) return;
+    if (comm.rank() != 0 || request.output.empty()) return;
     report.time("write", [&] {
       io::FileWriter file(request.output);
       io::writeVectors(file, x);
       file.commit();
     });
   });
-  comm.broadcast(0, report.failure);
 }
 
 ExitStatus serve(const Communicator& comm, const Request& request) {
@@ -119,7 +124,9 @@ ExitStatus serve(const Communicator& comm, const Request& request) {
     if (failure.column >= 0) ++failure.column;
     failure.raise();
   }
-  if (comm.rank() == 0) printReport(report, request.json);
+  comm.together([&] {
+    if (comm.rank() == 0) printReport(report, request.json);
+  });
   return report.failure.empty() ? solved : notConverged;
 }
 
@@ -161,6 +168,13 @@ int main(int argc, char** argv) {
   int nameOnly = 1;
   std::array<char*, 2> name{argv[0], nullptr};
   char** arguments = name.data();
-  const Tpetra::ScopeGuard tpetra(&nameOnly, &arguments);
-  return Trigon::driver::start(argc, argv);
+  int provided = 0;
+  MPI_Init_thread(&nameOnly, &arguments, MPI_THREAD_FUNNELED, &provided);
+  int status = 0;
+  {
+    const Tpetra::ScopeGuard tpetra(&nameOnly, &arguments);
+    status = Trigon::driver::start(argc, argv);
+  }
+  MPI_Finalize();
+  return status;
 }

@@ -4,6 +4,7 @@
 #include <BelosSolverFactory_Tpetra.hpp>
 #include <BelosTpetraAdapter.hpp>
 #include <Teuchos_ParameterListAcceptor.hpp>
+#include <cmath>
 #include <deque>
 #include <iostream>
 
@@ -54,6 +55,9 @@ void timePhase(Report& report, const char* phase, Work work) {
   });
 }
 
+/// Standard output belongs to the report.
+Teuchos::RCP<std::ostream> standardError() { return Teuchos::rcpFromRef<std::ostream>(std::cerr); }
+
 void reportOn(const Teuchos::Describable& method, Report& report) {
   const auto* reporter = dynamic_cast<const Reporter*>(&method);
   if (reporter == nullptr) return;
@@ -63,6 +67,9 @@ void reportOn(const Teuchos::Describable& method, Report& report) {
   report.factorEntries = statistics.factorEntries;
   report.factorFlops = statistics.factorFlops;
   report.shift = statistics.shift;
+  if (statistics.conditionEstimate == 0) return;
+  report.conditionEstimate = statistics.conditionEstimate;
+  report.rank = statistics.rank;
 }
 
 template <class Scalar>
@@ -77,10 +84,12 @@ void solveDirectly(const System<Scalar>& system, const Request& request, const S
   }
   const auto solver = Factories<Scalar>::solver(request.solver, system.a);
   report.solver = solver->name();
-  report.direct = true;
+  // Some stock solvers return a wrong answer without a word, or a huge one for a singular matrix. Trigon's have judged
+  // the matrix, and where it is nearly singular a large residual is the best that there is.
+  report.allowed = {1e-8, isFactorization(request.solver) ? HUGE_VAL : 1e-4};
   Recipient recipient{solver->name(), solver->getValidParameters()->sublist(solver->name())};
-  // The report's backward error is that of A x = b.
-  for (const char* key : {"Transpose", "Trans"}) recipient.valid.remove(key, false);
+  // The report's backward error is that of A x = b, and the exit status vouches for it.
+  for (const char* key : {"Transpose", "Trans", core::inaccurateSolvesKey}) recipient.valid.remove(key, false);
   settings.deliver({&recipient});
   const auto list = Teuchos::parameterList("Amesos2");
   list->sublist(solver->name()).setParameters(recipient.values);
@@ -100,7 +109,7 @@ void solveWithTrigonCg(const System<Scalar>& system, const Request& request, con
   Recipient recipient{adapters::cgName, *solver->getValidParameters()};
   Recipient preconditioner{methodsInUse(request, settings).at(1)};
   settings.deliver({&recipient, &preconditioner});
-  recipient.values.set("Preconditioner", preconditioner.name);
+  recipient.values.set("Preconditioner", preconditioner.name).set("Output Stream", standardError());
   solver->setParameters(Teuchos::parameterList(recipient.values));
 
   auto& reporter = dynamic_cast<IterationReporter&>(*solver);
@@ -187,25 +196,41 @@ void solveWithBelosCg(const System<Scalar>& system, const Request& request, cons
     if (preconditioner->description().find(" on cuda:") != std::string::npos) report.device = "cuda";
     reportOn(*preconditioner, report);
   }
-  // Standard output belongs to the report.
-  belos.values.set("Output Stream", Teuchos::rcpFromRef<std::ostream>(std::cerr));
-  solver.setParameters(Teuchos::parameterList(belos.values));
-  timePhase(report, "solve", [&] {
-    problem->setProblem();
-    solver.setProblem(problem);
-    if (solver.solve() != Belos::Converged) report.failure = core::toString(core::CgStatus::iterationLimit);
-  });
+  belos.values.set("Output Stream", standardError());
+
+  // Belos's norm may not see the rows beside a penalty. Restarts, which measure against what is left, bring them in.
+  constexpr int mostRestarts = 3;
+  const double tolerance = belos.values.get<double>("Convergence Tolerance");
+  const int mostIterations = belos.values.get<int>("Maximum Iterations");
   report.solver = "CG";
-  report.iterations = solver.getNumIters();
+  report.allowed.residual = std::max(std::sqrt(tolerance), 1e-4);
+  const double goal = std::min(1000 * std::max(tolerance, 1e-10), report.allowed.residual);
+  timePhase(report, "solve", [&] {
+    for (int restarts = 0;; ++restarts) {
+      solver.setParameters(Teuchos::parameterList(belos.values));
+      problem->setProblem();
+      solver.setProblem(problem);
+      const bool converged = solver.solve() == Belos::Converged;
+      report.iterations += solver.getNumIters();
+      if (!converged && restarts == 0) report.failure = core::toString(core::CgStatus::iterationLimit);
+      if (!converged || restarts == mostRestarts || report.iterations == mostIterations) return;
+      const double residual = system.residual();
+      if (!(residual > goal)) return;
+      belos.values.set("Convergence Tolerance", std::max(tolerance, tolerance / residual))
+          .set("Maximum Iterations", mostIterations - report.iterations);
+    }
+  });
 }
 
 }  // namespace
 
+bool isBelosCg(const std::string& solver) { return equalIgnoringCase(solver, "CG"); }
+
 bool isMethod(const std::string& name) {
   // A sublist named Amesos2 is that package's. The preconditioner is AMESOS2.
   if (name == "Amesos2") return false;
-  return equalIgnoringCase(name, "CG") || equalIgnoringCase(name, "Jacobi") || adapters::isCg(name) ||
-         isFactorization(name) || Factories<double>::hasSolver(name) || Factories<double>::hasPreconditioner(name);
+  return isBelosCg(name) || equalIgnoringCase(name, "Jacobi") || adapters::isCg(name) || isFactorization(name) ||
+         Factories<double>::hasSolver(name) || Factories<double>::hasPreconditioner(name);
 }
 
 Settings::Names methodsInUse(const Request& request, const Settings& settings) {
@@ -225,7 +250,7 @@ Settings::Names methodsInUse(const Request& request, const Settings& settings) {
 template <class Scalar>
 void solveSystem(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
   report.device = Trigon::detail::isCuda<tpetra::Map::execution_space> ? "cuda" : "host";
-  if (equalIgnoringCase(request.solver, "CG")) {
+  if (isBelosCg(request.solver)) {
     solveWithBelosCg(system, request, settings, report);
   } else if (adapters::isCg(request.solver)) {
     solveWithTrigonCg(system, request, settings, report);

@@ -1,6 +1,8 @@
 // Solves a Tpetra system with the methods that the request names.
 #pragma once
 
+#include <functional>
+
 #include "tools/driver/report.hpp"
 #include "tools/driver/request.hpp"
 #include "tools/driver/settings.hpp"
@@ -13,10 +15,15 @@ struct System {
   Teuchos::RCP<const Tpetra::CrsMatrix<Scalar>> a;
   Teuchos::RCP<const Tpetra::MultiVector<Scalar>> b;
   Teuchos::RCP<Tpetra::MultiVector<Scalar>> x;
+  /// Errors::residual of the present x. Collective.
+  std::function<double()> residual;
 };
 
 /// Whether this is the name of a solver or a preconditioner.
 bool isMethod(const std::string& name);
+
+/// Whether the solver is Belos's CG, which needs Problem::initialGuess().
+bool isBelosCg(const std::string& solver);
 
 /// The solver, then its preconditioner and that one's inner solvers, as far as there are any.
 Settings::Names methodsInUse(const Request& request, const Settings& settings);

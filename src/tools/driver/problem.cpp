@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "tools/gallery/gallery.hpp"
@@ -41,33 +40,65 @@ Problem<Scalar>::Problem(Input input) : a(io::convert<Scalar>(std::move(input.ma
 }
 
 template <class Scalar>
-double Problem<Scalar>::backwardError(const io::Vectors<Scalar>& x) const {
-  // The longer type keeps the check's own rounding and overflow out of the figure.
+Errors Problem<Scalar>::errorsOf(const io::Vectors<Scalar>& x) const {
+  // The longer type keeps the check's own rounding and overflow out of the figures.
   using Wide = std::conditional_t<io::isComplex<Scalar>, std::complex<long double>, long double>;
+  std::vector<long double> rowSums(a.rows);
   long double normA = 0;
   for (int row = 0; row < a.rows; ++row) {
-    long double sum = 0;
-    for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) sum += std::abs(a.values[k]);
-    normA = std::max(normA, sum);
+    for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) rowSums[row] += std::abs(a.values[k]);
+    normA = std::max(normA, rowSums[row]);
   }
-  long double worst = 0;
+  Errors worst;
   for (std::size_t first = 0; first < b.values.size(); first += a.rows) {
     long double normR = 0;
     long double normX = 0;
     long double normB = 0;
+    long double squaresR = 0;
+    long double squaresB = 0;
     for (int row = 0; row < a.rows; ++row) {
-      if (!std::isfinite(std::abs(x.values[first + row]))) return std::numeric_limits<double>::quiet_NaN();
-      Wide residual = b.values[first + row];
-      normB = std::max(normB, std::abs(residual));
+      if (!std::isfinite(std::abs(x.values[first + row]))) return {NAN, NAN};
+      const Wide given = b.values[first + row];
+      Wide residual = given;
       for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
         residual -= Wide(a.values[k]) * Wide(x.values[first + a.columns[k]]);
       }
+      normB = std::max(normB, std::abs(given));
       normR = std::max(normR, std::abs(residual));
       normX = std::max<long double>(normX, std::abs(x.values[first + row]));
+      const long double size = rowSums[row] > 0 ? rowSums[row] : 1;
+      squaresR += std::norm(residual / size);
+      squaresB += std::norm(given / size);
     }
-    if (normR > 0) worst = std::max(worst, normR / (normA * normX + normB));
+    if (normR == 0) continue;
+    worst.backward = std::max(worst.backward, static_cast<double>(normR / (normA * normX + normB)));
+    worst.residual = std::max(worst.residual, static_cast<double>(std::sqrt(squaresR / squaresB)));
   }
-  return static_cast<double>(worst);
+  return worst;
+}
+
+template <class Scalar>
+io::Vectors<Scalar> Problem<Scalar>::initialGuess() const {
+  std::vector<Scalar> lone(a.rows);  // a boundary row's diagonal entry, or zero
+  for (int row = 0; row < a.rows; ++row) {
+    bool alone = true;
+    for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
+      if (a.columns[k] == row) lone[row] = a.values[k];
+      alone &= a.columns[k] == row || a.values[k] == Scalar(0);
+    }
+    if (!alone) lone[row] = 0;
+  }
+  bool keptColumn = false;
+  for (int row = 0; row < a.rows; ++row) {
+    for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
+      keptColumn |= a.columns[k] != row && a.values[k] != Scalar(0) && lone[a.columns[k]] != Scalar(0);
+    }
+  }
+  io::Vectors<Scalar> x{b.rows, b.columns, std::vector<Scalar>(b.values.size())};
+  for (std::size_t k = 0; keptColumn && k < x.values.size(); ++k) {
+    if (const Scalar diagonal = lone[k % a.rows]; diagonal != Scalar(0)) x.values[k] = b.values[k] / diagonal;
+  }
+  return x;
 }
 
 template struct Problem<double>;

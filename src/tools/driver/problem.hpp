@@ -21,6 +21,14 @@ struct Input {
 /// Also makes sure that the output can be written, before any time goes into a solve.
 Input readInput(const Request& request, bool impliedTriangle);
 
+/// Of the worst column. Both are NaN if x is not finite.
+struct Errors {
+  double backward = 0;  ///< |b - A x| / (|A| |x| + |b|) in the maximum norm
+  /// |b - A x| / |b| in the 2-norm, with each row scaled to a sum of one. Neither a penalty nor a huge x makes it
+  /// small.
+  double residual = 0;
+};
+
 template <class Scalar>
 struct Problem {
   io::Matrix<Scalar> a;
@@ -29,8 +37,9 @@ struct Problem {
   Problem() = default;
   explicit Problem(Input input);
 
-  /// The largest |b - A x| / (|A| |x| + |b|) of the columns, in the maximum norm. NaN if x is not finite.
-  double backwardError(const io::Vectors<Scalar>& x) const;
+  Errors errorsOf(const io::Vectors<Scalar>& x) const;
+  /// Zero, but for the solution in the boundary rows if any of them has kept its column. CG then stays in the interior.
+  io::Vectors<Scalar> initialGuess() const;
 };
 
 }  // namespace Trigon::driver

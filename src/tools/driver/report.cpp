@@ -37,9 +37,11 @@ Json toJson(const Report& report) {
           {"description", orNull(report.description)},
           {"converged", report.failure.empty()},
           {"iterations", report.iterations},
-          {"backward_error", report.backwardError},
+          {"backward_error", report.errors.backward},
           {"factor_entries", orNull(report.factorEntries)},
           {"factor_flops", orNull(report.factorFlops)},
+          {"condition_estimate", orNull(report.conditionEstimate)},
+          {"rank", orNull(report.rank)},
           {"shift", orNull(report.shift)},
           {"seconds", seconds}};
 }
@@ -54,7 +56,7 @@ void printText(const Report& report) {
   line("device") << report.device << ", " << report.ranks << (report.ranks == 1 ? " rank\n" : " ranks\n");
   if (!report.description.empty()) line("details") << report.description << '\n';
   if (report.iterations > 0) line("iterations") << report.iterations << '\n';
-  line("backward error") << report.backwardError << '\n';
+  line("backward error") << report.errors.backward << '\n';
   line("seconds");
   const char* separator = "";
   for (const auto& [phase, time] : report.seconds) std::cout << std::exchange(separator, ", ") << phase << ' ' << time;
@@ -65,7 +67,7 @@ void printText(const Report& report) {
 
 void printReport(const Report& report, bool json) {
   json ? print(toJson(report)) : printText(report);
-  std::cout.flush();
+  if (!std::cout.flush()) Failure{Failure::Kind::other, "The report could not be written to standard output."}.raise();
   if (!report.failure.empty()) printError("Not solved: " + report.solver + " " + report.failure + ".", false);
 }
 

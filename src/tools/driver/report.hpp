@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <exception>
 #include <optional>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "Trigon/core/conjugate_gradient.hpp"
+#include "tools/driver/problem.hpp"
 
 namespace Trigon::driver {
 
@@ -27,10 +29,12 @@ struct Report {
   std::optional<std::int64_t> factorEntries;
   std::optional<double> factorFlops;
   std::optional<double> shift;
-  bool direct = false;
+  std::optional<double> conditionEstimate;
+  std::optional<int> rank;
   int iterations = 0;
   std::string failure;  ///< why it did not converge; empty if it did
-  double backwardError = 0;
+  Errors errors;
+  Errors allowed{HUGE_VAL, HUGE_VAL};  ///< beyond these, the answer is wrong whatever the solver says
   std::vector<std::pair<std::string, double>> seconds;
 
   template <class Work>
@@ -41,6 +45,7 @@ struct Report {
   }
 };
 
+/// Throws if standard output does not take it.
 void printReport(const Report& report, bool json);
 /// To standard error, and with `json` as an object to standard output too.
 void printError(const std::string& message, bool json);

@@ -1,6 +1,8 @@
 // The generators behind the gallery's names.
 #pragma once
 
+#include <string>
+
 #include "tools/io/matrix.hpp"
 
 namespace Trigon::gallery {
@@ -18,5 +20,8 @@ io::Matrix<double> elasticity(int side, int thickness);
 
 /// The graph Laplacian of a Delaunay mesh of random points in Morton order, held near the boundary.
 io::Matrix<double> delaunayMesh(int points, int dimensions);
+
+/// The stiffness matrix of a Nastran deck's tetrahedra, of 4 or 10 nodes, without the unknowns that SPC cards hold.
+io::Matrix<double> cadPart(const std::string& path);
 
 }  // namespace Trigon::gallery

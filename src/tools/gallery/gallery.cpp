@@ -81,6 +81,15 @@ std::optional<Matrix> readCached(const fs::path& path) {
   return a;
 }
 
+template <class Make>
+Matrix cached(const fs::path& folder, const fs::path& name, const Make& make) {
+  if (folder.empty()) return make();
+  if (auto kept = readCached(folder / name)) return std::move(*kept);
+  Matrix a = make();
+  writeCached(folder / name, a);
+  return a;
+}
+
 Matrix generate(const std::string& name, const fs::path& cacheFolder) {
   const Family* family = findFamily(name);
   if (family == nullptr) {
@@ -89,11 +98,7 @@ Matrix generate(const std::string& name, const fs::path& cacheFolder) {
     throw InvalidArgument("the gallery has no matrix \"" + name + "\"; it has " + valid);
   }
   const int size = parseSize(name, *family);
-  if (!family->slow || cacheFolder.empty()) return family->generate(size);
-  if (auto cached = readCached(cacheFolder / name)) return std::move(*cached);
-  Matrix a = family->generate(size);
-  writeCached(cacheFolder / name, a);
-  return a;
+  return cached(family->slow ? cacheFolder : fs::path(), name, [&] { return family->generate(size); });
 }
 
 /// D A D^H, where D's phases advance by the golden angle and so never repeat.
@@ -130,6 +135,10 @@ template <class Scalar>
 io::Matrix<Scalar> load(const std::string& nameOrPath, const std::string& cacheFolder) {
   if (findFamily(nameOrPath) != nullptr && !fs::path(nameOrPath).has_extension()) {
     return make<Scalar>(nameOrPath, cacheFolder);
+  }
+  const std::string file = fs::path(nameOrPath).filename();
+  if (const std::size_t ending = file.find(".nas"); ending != std::string::npos) {
+    return fromReal<Scalar>(cached(cacheFolder, file.substr(0, ending), [&] { return cadPart(nameOrPath); }));
   }
   io::AnyMatrix a = io::readMatrix(nameOrPath).matrix;
   if (auto* real = std::get_if<Matrix>(&a)) return fromReal<Scalar>(std::move(*real));

@@ -19,7 +19,8 @@ namespace Trigon::gallery {
 template <class Scalar = double>
 io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder = {});
 
-/// Like make(), but also takes the path of a Matrix Market file. A complex file needs a complex Scalar.
+/// Like make(), but also takes the path of a Matrix Market file, or of a Nastran deck whose name has ".nas". A complex
+/// file needs a complex Scalar.
 template <class Scalar = double>
 io::Matrix<Scalar> load(const std::string& nameOrPath, const std::string& cacheFolder = {});
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "Trigon/core/tolerances.hpp"
+#include "Trigon/core/hermitian_rules.hpp"
 #include "tools/io/assemble.hpp"
 #include "tools/io/matrix_market_syntax.hpp"
 
@@ -95,7 +95,7 @@ bool dropMirrorImages(const Scanner& scanner, std::vector<Entry<Scalar>>& entrie
       }
       const Scalar other = mirrored(*image, scanner.header().symmetry);
       const double scale = std::max(std::abs(other), scaleOf(row) * scaleOf(column));
-      if (std::abs(a.values[k] - other) > core::asymmetryTolerance<double> * scale) {
+      if (std::abs(a.values[k] - other) > core::assemblyNoise<double> * scale) {
         scanner.file().failInFile("one triangle is expected, but entries (" + to_string(row + 1) + ", " +
                                   to_string(column + 1) + ") and (" + to_string(column + 1) + ", " +
                                   to_string(row + 1) + ") are both stored and disagree");

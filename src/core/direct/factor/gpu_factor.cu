@@ -25,12 +25,12 @@ struct StorePanel {
     if (c < front.pivots) {
       if (row == column) return;
       const int stride = front.stride(row);
-      T* target = a.factor + front.blockRowOffset(row) + (c * stride + r);
+      T* target = a.arena + front.blockRowOffset(row) + (c * stride + r);
       if (r < stride) target[0] = upper;
       if (r + 8 < stride) target[8] = lower;
     } else {
       r += row * tileSize;
-      T* target = a.workspace + front.updateColumn(c - front.pivots) + (r - front.pivots);
+      T* target = a.arena + front.updateColumn(c - front.pivots) + (r - front.pivots);
       if (r >= c && r < front.size) target[0] = upper;
       if (r + 8 >= c && r + 8 < front.size) target[8] = lower;
     }
@@ -52,7 +52,7 @@ __device__ __forceinline__ void storeInverse(const FactorArguments<T>& a, const 
     identity.panel[p] = {{entry(0), entry(1)}, {entry(-8), entry(-7)}};
   }
   const int stride = front.stride(block);
-  T* target = a.factor + front.tileOffset(block, block) + origin.row * stride + origin.column;
+  T* target = a.arena + front.tileOffset(block, block) + origin.row * stride + origin.column;
   RealOf<T> largest[2] = {};
   eliminate<false>(identity, factored, pivots, front.rowsIn(block), [&](int panel, const Fragment<T>& values) {
     const int column = panel * panelWidth + origin.column;
@@ -85,7 +85,7 @@ __device__ __forceinline__ void finishTile(Strip<T>& strip, const FactorArgument
   const StorePanel<T> store{a, front, task.row, column};
   const FactoredTile<T> factored{static_cast<Pair<T>*>(shared)};
   auto* sharedWords = static_cast<int4*>(shared);
-  auto* savedWords = reinterpret_cast<int4*>(a.workspace + front.diagonals + std::int64_t{column} * tileArea);
+  auto* savedWords = reinterpret_cast<int4*>(a.arena + front.diagonals + std::int64_t{column} * tileArea);
   const int words = FactoredTile<T>::size(ceilDiv(pivots, panelWidth)) * sizeof(T) / sizeof(int4);
   const bool awaited = pivots > 0 && column + 1 < front.blockRows();
   int* progress = a.progress + front.firstBlockRow;
@@ -98,7 +98,7 @@ __device__ __forceinline__ void finishTile(Strip<T>& strip, const FactorArgument
     }
   } else {
     if (pivots > 0) {
-      if (threadIdx.x == 0) waitFor(progress + column, column + 1);
+      if (threadIdx.x == 0) waitFor(progress[column], column + 1);
       __syncthreads();
       for (int k = threadIdx.x; k < words; k += tileThreads) copyAsync(sharedWords + k, savedWords + k);
       commitCopies();
@@ -110,8 +110,8 @@ __device__ __forceinline__ void finishTile(Strip<T>& strip, const FactorArgument
 
   __syncthreads();
   // Releasing waits for the stores to land. The last warps do it, side by side, since they have least of the inverse.
-  if (threadIdx.x == tileThreads - 1 - warpLanes && awaited) raise(progress + task.row);
-  if (threadIdx.x == tileThreads - 1 && pivots < tileSize) raise(a.updatedTiles + task.front);
+  if (threadIdx.x == tileThreads - 1 - warpLanes && awaited) countOne(progress[task.row]);
+  if (threadIdx.x == tileThreads - 1 && pivots < tileSize) countOne(a.updatedTiles[task.front]);
   if (factoring) storeInverse(a, front, column, factored);
 }
 
@@ -153,20 +153,23 @@ __global__ void __launch_bounds__(tileThreads, residentBlocks<T>)
 }  // namespace
 
 template <class T>
-void GpuCholesky<T>::factor(const CholeskyPlan& plan, const FactorArguments<T>& arguments) {
+void GpuCholesky<T>::factor(const Executor& executor, const CholeskyPlan& plan, const FactorArguments<T>& arguments) {
   constexpr int sharedBytes = TileProduct<T>::sharedBytes;
   static_assert(sharedBytes >= FactoredTile<T>::size(tilePanels) * sizeof(T) && sharedBytes >= tileArea * sizeof(int));
   check(cudaFuncSetAttribute(factorTiles<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),
         "preparing the factorization");
   int* tickets = arguments.tickets;
-  for (const Launch& range : plan.factorLaunches) {
-    factorTiles<T><<<range.end - range.begin, tileThreads, sharedBytes, plan.executor->stream()>>>(
-        arguments, plan.factorTasks.data() + range.begin, tickets++);
-    checkLaunch("launching the factorization");
+  for (const Phase& phase : plan.phases) {
+    for (const Launch& range : phase.launches) {
+      factorTiles<T><<<range.end - range.begin, tileThreads, sharedBytes, executor.stream()>>>(
+          arguments, plan.factorTasks.data() + range.begin, tickets++);
+      checkLaunch("launching the factorization");
+    }
   }
 }
 
-#define INSTANTIATE(T) template void GpuCholesky<T>::factor(const CholeskyPlan&, const FactorArguments<T>&);
+#define INSTANTIATE(T) \
+  template void GpuCholesky<T>::factor(const Executor&, const CholeskyPlan&, const FactorArguments<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

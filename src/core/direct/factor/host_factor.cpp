@@ -1,23 +1,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <thread>
 
 #include "direct/host_tasks.hpp"
 #include "direct/numeric.hpp"
-#include "runtime/scalar.hpp"
+#include "gpu/waiting.cuh"
 
 namespace Trigon::core {
 namespace {
 
 // Products are taken in pieces of a fixed length, so that the bits do not depend on what was ready when.
 constexpr int productLength = 4 * tileSize;
-
-void waitFor(const int& counter, int value) {
-  while (__atomic_load_n(&counter, __ATOMIC_ACQUIRE) < value) std::this_thread::yield();
-}
-
-void countOne(int& counter) { __atomic_fetch_add(&counter, 1, __ATOMIC_RELEASE); }
 
 template <class T>
 class HostTile {
@@ -49,14 +42,14 @@ class HostTile {
  private:
   T* column(int c) { return storage_.data() + c * std::ptrdiff_t{tileSize}; }
   int& progress(int block) const { return a_.progress[front_.firstBlockRow + block]; }
-  T* diagonal() const { return a_.workspace + front_.diagonals + std::int64_t{task_.column} * tileArea; }
+  T* diagonal() const { return a_.arena + front_.diagonals + std::int64_t{task_.column} * tileArea; }
   Submatrix<T> stored() const {
-    return {a_.factor + front_.tileOffset(task_.row, task_.column), front_.stride(task_.row)};
+    return {a_.arena + front_.tileOffset(task_.row, task_.column), front_.stride(task_.row)};
   }
 
   void addEntries() {
     const int* range = a_.entryStart + front_.tileNumber(task_.row, task_.column);
-    for (int k = range[0]; k < range[1]; ++k) column(0)[a_.entries[k].position] = a_.values[a_.entries[k].source];
+    for (int k = range[0]; k < range[1]; ++k) column(0)[a_.entries[k].position] = a_.valueOf(a_.entries[k].source);
   }
 
   void addChildren() {
@@ -71,7 +64,7 @@ class HostTile {
       const int firstRow = rows.first - child.firstUpdateRow;
       int source = columns.first - child.firstUpdateRow;
       for (auto bits = columns.mask; bits != 0; bits &= bits - 1, ++source) {
-        const T* from = a_.workspace + child.updateColumn(source) + firstRow;
+        const T* from = a_.arena + child.updateColumn(source) + firstRow;
         T* to = column(__builtin_ctzll(bits));
         for (int r = std::max(0, source - firstRow); r < count; ++r) to[targets[r]] += from[r];
       }
@@ -84,7 +77,7 @@ class HostTile {
       const int end = std::min(length, begin + productLength);
       const auto operand = [&](int block) -> Submatrix<const T> {
         waitFor(progress(block), ceilDiv(end, tileSize));
-        return {a_.factor + front_.tileOffset(block, begin / tileSize), front_.stride(block)};
+        return {a_.arena + front_.tileOffset(block, begin / tileSize), front_.stride(block)};
       };
       multiplyBlocks(rows_, columns_, end - begin, T(-1), operand(task_.row), 'C', operand(task_.column), T(1),
                      {column(0), tileSize});
@@ -146,7 +139,7 @@ class HostTile {
     for (int c = pivots_; c < columns_; ++c) {
       const int target = task_.column * tileSize + c - front_.pivots;
       const int begin = std::max(0, target - firstRow);
-      std::copy(column(c) + begin, column(c) + rows_, a_.workspace + (front_.updateColumn(target) + firstRow + begin));
+      std::copy(column(c) + begin, column(c) + rows_, a_.arena + (front_.updateColumn(target) + firstRow + begin));
     }
     countOne(a_.updatedTiles[task_.front]);
   }
@@ -161,12 +154,16 @@ class HostTile {
 }  // namespace
 
 template <class T>
-void HostCholesky<T>::factor(const CholeskyPlan& plan, const FactorArguments<T>& arguments) {
-  runOnHostThreads(plan.factorLaunches, plan.factorSize,
-                   [&](int task) { HostTile<T>(arguments, plan.factorTasks.data()[task]).run(); });
+void HostCholesky<T>::factor(const Executor& /*executor*/, const CholeskyPlan& plan,
+                             const FactorArguments<T>& arguments) {
+  for (const Phase& phase : plan.phases) {
+    runOnHostThreads(phase.launches, plan.factorSize,
+                     [&](int task) { HostTile<T>(arguments, plan.factorTasks.data()[task]).run(); });
+  }
 }
 
-#define INSTANTIATE(T) template void HostCholesky<T>::factor(const CholeskyPlan&, const FactorArguments<T>&);
+#define INSTANTIATE(T) \
+  template void HostCholesky<T>::factor(const Executor&, const CholeskyPlan&, const FactorArguments<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -1,7 +1,8 @@
-// A tile in the registers of a thread block, and the counters through which blocks wait on one another.
+// A tile in the registers of a thread block.
 #pragma once
 
 #include "direct/plan/front.hpp"
+#include "gpu/waiting.cuh"
 #include "gpu/warp_product.cuh"
 
 namespace Trigon::core {
@@ -24,19 +25,5 @@ struct StripOrigin {
   int row = tileWarp() * stripRows + Lane().group;
   int column = 2 * Lane().member;
 };
-
-/// Waits until a counter has reached `least`, and returns it. What was written before it was raised is then visible.
-__device__ __forceinline__ int waitFor(const int* counter, int least) {
-  int value;
-  do {
-    asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
-  } while (value < least);
-  return value;
-}
-
-/// Raises a counter, and releases what the block wrote before its last barrier.
-__device__ __forceinline__ void raise(int* counter) {
-  asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter) : "memory");
-}
 
 }  // namespace Trigon::core

@@ -28,7 +28,7 @@ __device__ __forceinline__ void addEntries(Strip<T>& strip, const FactorArgument
 #pragma unroll
   for (int p = 0; p < tilePanels; ++p) {
     const int4 sources = p * panelWidth < pivots ? shared[p * tileThreads + threadIdx.x] : int4{-1, -1, -1, -1};
-    const auto value = [&](int source) { return source >= 0 ? a.values[source] : T(0); };
+    const auto value = [&](int source) { return source != -1 ? a.valueOf(source) : T(0); };
     strip.panel[p].upper -= {value(sources.x), value(sources.y)};
     strip.panel[p].lower -= {value(sources.z), value(sources.w)};
   }
@@ -39,7 +39,7 @@ __device__ __forceinline__ void addChild(Strip<T>& strip, const FactorArguments<
                                          ChildSegment columns) {
   if ((rows.mask >> tileWarp() * stripRows & 0xffff) == 0) return;
   const Front child = a.fronts[rows.child];
-  waitFor(a.updatedTiles + rows.child, child.updateTiles());
+  waitFor(a.updatedTiles[rows.child], child.updateTiles());
 
   const StripOrigin origin;
   const auto rowOf = [&](int row) { return rows.has(row) ? rows.source(row) - child.firstUpdateRow : -1; };
@@ -47,7 +47,7 @@ __device__ __forceinline__ void addChild(Strip<T>& strip, const FactorArguments<
   const int lower = rowOf(origin.row + 8);
   // Offsets from the segment's first column fit in 32 bits.
   const int firstColumn = columns.first - child.firstUpdateRow;
-  const T* update = a.workspace + child.updateColumn(firstColumn);
+  const T* update = a.arena + child.updateColumn(firstColumn);
   const int height = 2 * (child.updateRows() - firstColumn) - 1;
 
   // Loads are issued in batches, as large as the registers allow.

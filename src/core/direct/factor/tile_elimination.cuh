@@ -38,9 +38,6 @@ __device__ __forceinline__ Pair<T> invertBlock(Pair<T> block, int count, RealOf<
   const Lane lane;
   Pair<T> inverse{T(lane.group == 2 * lane.member), T(lane.group == 2 * lane.member + 1)};
   RealOf<T> ownPivot = 1;
-  // The multipliers do not change with the block's scale, and this keeps the reciprocal of the largest double normal.
-  constexpr RealOf<T> shrink = sizeof(RealOf<T>) == 8 ? 0.25 : 1;
-  block = {block.first * shrink, block.second * shrink};
 #pragma unroll
   for (int c = 0; c < panelWidth; ++c) {
     if (c >= count) break;
@@ -58,7 +55,6 @@ __device__ __forceinline__ Pair<T> invertBlock(Pair<T> block, int count, RealOf<
       inverse.second -= multiplier * pivotRow.second;
     }
   }
-  ownPivot *= 1 / shrink;
   if (lane.member == 0 && lane.group < count) pivots[lane.group] = ownPivot;
   const RealOf<T> scale = lane.group < count ? rsqrt(ownPivot) : 1;
   return {inverse.first * scale, inverse.second * scale};

@@ -3,7 +3,7 @@
 
 #include "direct/factor/tile.cuh"
 #include "direct/numeric.hpp"
-#include "gpu/async_copy.cuh"
+#include "gpu/copies.cuh"
 
 namespace Trigon::core {
 
@@ -32,7 +32,7 @@ class TileProduct {
 #pragma unroll
     for (int o = 0; o < operands; ++o) {
       const int block = o == 0 ? task.column : task.row;
-      source_[o] = a.factor + front.blockRowOffset(block) + copyRow();
+      source_[o] = a.arena + front.blockRowOffset(block) + copyRow();
       stride_[o] = front.stride(block);
     }
   }
@@ -41,7 +41,7 @@ class TileProduct {
   __device__ __forceinline__ void subtractFrom(Strip<T>& strip, int begin, int last) const {
     __shared__ int finished[operands];
     while (begin < last) {
-      if (threadIdx.x < operands) finished[threadIdx.x] = waitFor(progress_, begin / tileSize + 1);
+      if (threadIdx.x < operands) finished[threadIdx.x] = waitFor(*progress_, begin / tileSize + 1);
       __syncthreads();
       const int end = min(last, min(finished[0], finished[1]) * tileSize);
       run(strip, begin, end);
@@ -63,7 +63,8 @@ class TileProduct {
         const int columns = copyRow() < stride_[o] ? end - begin - first : 0;
 #pragma unroll
         for (int c = 0; c < depth; c += columnsPerRound) {
-          copyAsync(to + o * operandSize + c * stride, from + c * stride_[o], c < columns);
+          copyAsync(reinterpret_cast<int4*>(to + o * operandSize + c * stride),
+                    reinterpret_cast<const int4*>(from + c * stride_[o]), c < columns);
         }
       }
     }
@@ -100,7 +101,7 @@ class TileProduct {
   }
 
   T* shared_;
-  const int* progress_;  ///< of the operand that this thread watches
+  int* progress_;  ///< of the operand that this thread watches
   const T* source_[operands];
   int stride_[operands];
 };

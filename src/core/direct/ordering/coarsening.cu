@@ -1,7 +1,6 @@
 #include "direct/ordering/coarsening.hpp"
 
 #include <algorithm>
-#include <cuda/std/bit>
 #include <utility>
 
 #include "direct/ordering/tuning.hpp"
@@ -39,7 +38,7 @@ View viewOf(const PackedGraph& graph, const int* edgeWeights) {
 /// give it the same rating, so the best edge of any neighborhood is chosen by both.
 TRIGON_HOST_DEVICE std::uint64_t rating(const View& graph, int v, int u, int edge) {
   // The bits of a float are a logarithm in fixed point, and the same on every processor.
-  const auto logarithm = [](int x) { return cuda::std::bit_cast<std::uint32_t>(static_cast<float>(x)) >> 8; };
+  const auto logarithm = [](int x) { return bitCast<std::uint32_t>(static_cast<float>(x)) >> 8; };
   const std::uint32_t merit =
       2 * logarithm(graph.edgeWeight(edge)) - logarithm(graph.weights[v]) - logarithm(graph.weights[u]) + (1U << 30);
   return std::uint64_t{merit} << 32 | scramble(static_cast<std::uint32_t>(v) * u + v + u);

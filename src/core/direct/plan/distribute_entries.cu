@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "direct/plan/plan.hpp"
 #include "runtime/algorithms.hpp"
 #include "runtime/for_each.cuh"
@@ -20,6 +22,7 @@ struct Distribute {
   const int* updateRows;
   int* cursors;
   TileEntry* entries;
+  int rows;
 
   TRIGON_HOST_DEVICE void operator()(int k) const {
     const Place owner = places[columns[k]];
@@ -31,15 +34,23 @@ struct Distribute {
     if (row >= front.pivots) {
       row = front.pivots + lowerBound(updateRows + front.firstUpdateRow, 0, front.updateRows(), permutedRow);
     }
+    add(front, row, column, k);
+    if (row == column) add(front, front.size - 1, column, columns[k] - rows - 1);
+  }
+
+  TRIGON_HOST_DEVICE void add(const Front& front, int row, int column, int source) const {
     const int slot = fetchAdd(cursors[front.tileNumber(row / tileSize, column / tileSize)], 1);
-    if (entries != nullptr) entries[slot] = {k, row % tileSize + column % tileSize * tileSize};
+    if (entries != nullptr) entries[slot] = {source, row % tileSize + column % tileSize * tileSize};
   }
 };
 
 }  // namespace
 
 void distributeEntries(CholeskyPlan& plan, const Pattern& pattern, int tiles) {
-  const Executor& executor = *plan.executor;
+  const Executor& executor = *pattern.executor;
+  const std::int64_t count = (pattern.entries() - pattern.rows) / 2 + 2 * std::int64_t{pattern.rows};
+  if (count >= std::numeric_limits<int>::max())
+    throw InvalidArgument("The matrix has too many rows for 32-bit indices.");
   Array<Place> placeArray(executor, pattern.rows);
   Place* places = placeArray.data();
   const Front* fronts = plan.fronts.data();
@@ -58,11 +69,11 @@ void distributeEntries(CholeskyPlan& plan, const Pattern& pattern, int tiles) {
   // The cursor of tile t is entryStart[t + 1]. Storing moves it from the tile's start to its end.
   plan.entryStart = Array<int>(executor, tiles + std::size_t{1});
   plan.entryStart.fillBytes(0);
-  Distribute distribute{pattern.columns.data(), pattern.mirror.data(),      places, fronts,
-                        plan.updateRows.data(), plan.entryStart.data() + 1, nullptr};
+  Distribute distribute{pattern.columns.data(), pattern.mirror.data(),      places,  fronts,
+                        plan.updateRows.data(), plan.entryStart.data() + 1, nullptr, pattern.rows};
   forEach(executor, pattern.entries(), distribute);
   exclusiveScan(executor, distribute.cursors, tiles);
-  plan.entries = Array<TileEntry>(executor, (pattern.entries() - pattern.rows) / 2 + pattern.rows);
+  plan.entries = Array<TileEntry>(executor, count);
   distribute.entries = plan.entries.data();
   forEach(executor, pattern.entries(), distribute);
 }

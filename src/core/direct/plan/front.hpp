@@ -3,6 +3,7 @@
 // A front is a dense Hermitian matrix of `size` rows, whose first `pivots` columns are eliminated. It is cut into
 // tiles of 64 by 64 from its top left corner, so one tile column may hold both pivots and columns of the update matrix.
 // With w pivots in it, diagonal tile j is factored by M = [L11 0; L21 I], where L11 has order w.
+// Its last row is the border, which the factorization carries along and the solve takes for zero (see plan.hpp).
 //
 // The factor keeps each block row as one column-major array, which both the factorization and the solve read from end
 // to end. In place of a diagonal tile it keeps the first w columns of M^-1, so that a solve has only products to do.
@@ -11,7 +12,7 @@
 #include <cstdint>
 #include <cuda/std/bit>
 
-#include "direct/plan/tuning.hpp"
+#include "direct/plan/machine.hpp"
 #include "runtime/host_device.hpp"
 
 namespace Trigon::core {
@@ -24,9 +25,9 @@ inline constexpr int panelWidth = 8;
 TRIGON_HOST_DEVICE constexpr int clampToTile(int count) { return count < 0 ? 0 : count > tileSize ? tileSize : count; }
 
 struct alignas(16) Front {
-  std::int64_t factor;     ///< where its block rows start in the factor
-  std::int64_t update;     ///< where its update matrix, a packed lower triangle, starts in the workspace
-  std::int64_t diagonals;  ///< where its factored diagonal tiles wait in the workspace for the tiles below them
+  std::int64_t factor;     ///< where its block rows start in the arena
+  std::int64_t update;     ///< where its update matrix, a packed lower triangle, starts there
+  std::int64_t diagonals;  ///< where its factored diagonal tiles wait there for the tiles below them
   int firstColumn;         ///< in the permuted matrix
   int pivots;
   int size;
@@ -94,9 +95,9 @@ TRIGON_HOST_DEVICE void forEachSharedChild(const ChildSegment* segments, int a, 
   }
 }
 
-/// An entry of A in a tile.
+/// An entry of A, or of the border, in a tile.
 struct alignas(8) TileEntry {
-  int source;    ///< its position in the canonical matrix
+  int source;    ///< its position in the canonical matrix; for the border, its column less the rows + 1
   int position;  ///< row + 64 * column
 };
 

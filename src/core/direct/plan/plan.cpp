@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "Trigon/core/errors.hpp"
+#include "direct/plan/arena.hpp"
 #include "direct/plan/buckets.hpp"
 #include "direct/symbolic/front_cost.hpp"
 #include "runtime/memory.hpp"
@@ -27,7 +28,6 @@ Layout layOut(const AssemblyTree& tree) {
   std::int64_t allTiles = 0;
   for (int f = 0; f < tree.fronts(); ++f) {
     Front front{};
-    front.factor = layout.factorSize;
     front.firstColumn = tree.firstColumn[f];
     front.pivots = tree.pivots(f);
     front.size = front.pivots + tree.updateRows(f);
@@ -39,7 +39,7 @@ Layout layOut(const AssemblyTree& tree) {
     if (std::max(2 * allTiles, tree.rowStart[f + 1]) >= std::numeric_limits<int>::max()) {
       throw OutOfMemory("The factor, with " + std::to_string(tree.factorEntries) + " entries, is too large.");
     }
-    layout.factorSize += roundUp(front.factorSize(), 16);
+    layout.factorSize += factorRoom(front);
     layout.blockRows += front.blockRows();
     layout.tiles += front.blockRows() * front.pivotBlocks();
     layout.fronts.push_back(front);
@@ -94,33 +94,46 @@ Buckets<ChildSegment> findSegments(const AssemblyTree& tree, const Layout& layou
 
 }  // namespace
 
-CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, int scalarBytes)
-    : executor(pattern.executor), order(*executor, tree.order), updateRows(*executor, tree.rows) {
+CholeskyPlan::CholeskyPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics)
+    : CholeskyPlan(pattern, buildAssemblyTree(pattern, options, true).reportTo(statistics),
+                   pattern.executor->onGpu() ? Machine::gpu() : Machine::host(), usage.scalarBytes) {}
+
+CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, int scalarBytes)
+    : order(*pattern.executor, tree.order), updateRows(*pattern.executor, tree.rows) {
+  const Executor& executor = *pattern.executor;
   Layout layout = layOut(tree);
   // The tasks of a factor that cannot fit would take long to list.
-  requireFreeMemory(*executor, layout.factorSize * scalarBytes, "The factor");
+  requireFreeMemory(executor, layout.factorSize * scalarBytes, "The factor");
   blockRows = layout.blockRows;
   factorSize = layout.factorSize;
 
-  FactorSchedule factorization = scheduleFactorization(layout.fronts, tree.parent, executor->onGpu());
-  fronts = {*executor, layout.fronts};
-  factorTasks = {*executor, factorization.tasks};
-  factorLaunches = std::move(factorization.launches);
-  workspaceSize = factorization.workspaceSize;
+  FactorSchedule factorization = scheduleFactorization(layout.fronts, tree.parent, machine);
+  fronts = {executor, layout.fronts};
+  factorTasks = {executor, factorization.tasks};
+  phases = std::move(factorization.phases);
+  arenaSize = factorization.arenaSize;
   distributeEntries(*this, pattern, layout.tiles);
+  std::vector<std::int64_t> rootUpdates;
+  for (const Phase& phase : phases) {
+    factorLaunches += static_cast<int>(phase.launches.size());
+    for (const int f : phase.outputs) {
+      if (tree.parent[f] < 0) rootUpdates.push_back(layout.fronts[f].update);
+    }
+  }
+  corners = {executor, rootUpdates};
 
   const Buckets<ChildSegment> found = findSegments(tree, layout);
-  SolveSchedule solve = scheduleSolve(layout.fronts, tree.parent, found.start, executor->onGpu());
-  segmentStart = {*executor, found.start};
-  segments = {*executor, found.items};
-  solveTasks = {*executor, solve.tasks};
+  SolveSchedule solve = scheduleSolve(layout.fronts, tree.parent, found.start, machine);
+  segmentStart = {executor, found.start};
+  segments = {executor, found.items};
+  solveTasks = {executor, solve.tasks};
   solveLaunches = std::move(solve.launches);
 }
 
 std::int64_t CholeskyPlan::bytes() const {
   return static_cast<std::int64_t>(order.bytes() + updateRows.bytes() + fronts.bytes() + segmentStart.bytes() +
                                    segments.bytes() + entryStart.bytes() + entries.bytes() + factorTasks.bytes() +
-                                   solveTasks.bytes());
+                                   solveTasks.bytes() + corners.bytes());
 }
 
 }  // namespace Trigon::core

@@ -1,4 +1,7 @@
 // The result of the analysis: everything that the factorization and the solve need but the values.
+//
+// The plan is that of A with a border: one more row g^H, which is never eliminated. At the cost of one row in each
+// front, the roots' update matrices then sum to -g^H A^-1 g, from which the safeguards tell how near A is to singular.
 #pragma once
 
 #include <cstdint>
@@ -6,16 +9,19 @@
 
 #include "direct/plan/schedule.hpp"
 #include "direct/symbolic/assembly_tree.hpp"
+#include "engine/engine.hpp"
 
 namespace Trigon::core {
 
 /// The arrays are in the executor's memory. Host threads and the GPU run plans of the same form.
-struct CholeskyPlan {
-  CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, int scalarBytes);
+struct CholeskyPlan final : Plan {
+  CholeskyPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics);
+  /// The tree is bordered.
+  CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, int scalarBytes);
 
-  std::int64_t bytes() const;
+  std::vector<int> permutation() const override { return order.toVector(); }
+  std::int64_t bytes() const override;
 
-  const Executor* executor;
   Array<int> order;
   Array<int> updateRows;
   Array<Front> fronts;
@@ -23,18 +29,20 @@ struct CholeskyPlan {
   Array<ChildSegment> segments;
   Array<int> entryStart;  ///< by tile number
   Array<TileEntry> entries;
+  Array<std::int64_t> corners;  ///< where the roots' update matrices, of one entry each, are in the arena
 
   Array<TileTask> factorTasks;
-  std::vector<Launch> factorLaunches;
+  std::vector<Phase> phases;
   Array<SolveTask> solveTasks;
   std::vector<Launch> solveLaunches;
 
   int blockRows = 0;
-  std::int64_t factorSize = 0;  ///< in scalars, as is the workspace's
-  std::int64_t workspaceSize = 0;
+  int factorLaunches = 0;
+  std::int64_t factorSize = 0;  ///< in scalars, as is the arena's
+  std::int64_t arenaSize = 0;
 };
 
-/// Fills `entryStart` and `entries`: sorts the lower triangle of the permuted matrix into the tiles.
+/// Fills `entryStart` and `entries`: sorts the lower triangle of the permuted matrix, and the border, into the tiles.
 void distributeEntries(CholeskyPlan& plan, const Pattern& pattern, int tiles);
 
 }  // namespace Trigon::core

@@ -2,20 +2,19 @@
 
 #include <algorithm>
 
+#include "direct/plan/arena.hpp"
 #include "direct/plan/buckets.hpp"
 #include "direct/plan/timeline.hpp"
-#include "direct/plan/tuning.hpp"
-#include "direct/plan/workspace.hpp"
 
 namespace Trigon::core {
 namespace {
 
-// Within a step, the tasks of all fronts that others wait for come first.
+// Within a tick, the tasks of all fronts that others wait for come first.
 enum Urgency { firstDiagonal, lookAhead, bulk, urgencies };
 
-/// Calls emit(step * urgencies + urgency, task) for the tasks of one front.
+/// Calls emit(tick * urgencies + urgency, task) for the tasks of one front.
 template <class Emit>
-void listTasks(const Front& front, int number, int start, int widestBand, const Emit& emit) {
+void listTasks(const Front& front, int number, int start, const Machine& machine, const Emit& emit) {
   const auto rectangle = [&](int bucket, int rowBegin, int rowEnd, int columnBegin, int columnEnd) {
     for (int row = rowBegin; row < rowEnd; ++row) {
       for (int column = columnBegin; column < columnEnd; ++column) {
@@ -30,7 +29,7 @@ void listTasks(const Front& front, int number, int start, int widestBand, const 
   const int pivotBlocks = front.pivotBlocks();
   // Bands widen as the products get longer, since the tiles of a band's row finish one after another.
   const auto bandEnd = [&](int column) {
-    return std::min(pivotBlocks, column + std::clamp(column / 4, 1, widestBand));
+    return std::min(pivotBlocks, column + std::clamp(column / 4, 1, machine.pivotBand));
   };
 
   triangle(start * urgencies + firstDiagonal, 0, 1);
@@ -38,14 +37,14 @@ void listTasks(const Front& front, int number, int start, int widestBand, const 
     // The next band's diagonal is factored while the bulk of this band is worked on.
     const int next = bandEnd(column);
     const int nextEnd = bandEnd(next);
-    const int step = (start + column) * urgencies;
-    rectangle(step + lookAhead, next, nextEnd, column, next);
-    triangle(step + lookAhead, next, nextEnd);
-    rectangle(step + bulk, nextEnd, blocks, column, next);
+    const int tick = (start + column) * urgencies;
+    rectangle(tick + lookAhead, next, nextEnd, column, next);
+    triangle(tick + lookAhead, next, nextEnd);
+    rectangle(tick + bulk, nextEnd, blocks, column, next);
   }
   const int bucket = (start + pivotBlocks) * urgencies + bulk;
-  for (int column = pivotBlocks; column < blocks; column += tuning::updateBand) {
-    const int end = std::min(blocks, column + tuning::updateBand);
+  for (int column = pivotBlocks; column < blocks; column += machine.updateBand) {
+    const int end = std::min(blocks, column + machine.updateBand);
     rectangle(bucket, end, blocks, column, end);
     triangle(bucket, column, end);
   }
@@ -57,55 +56,59 @@ void addLaunch(std::vector<Launch>& launches, int begin, int end, bool light = f
 
 }  // namespace
 
-FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent, bool gpu) {
+FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent,
+                                     const Machine& machine) {
   const int count = static_cast<int>(fronts.size());
-  const Timeline timeline(fronts, parent, std::vector<char>(count, 1));
-  const WorkspacePlan workspace = planWorkspace(fronts, parent, timeline);
+  std::vector<Phase> phases = cutIntoPhases(fronts, parent, machine);
+  std::vector<int> phaseOf;
+  for (std::size_t p = 0; p < phases.size(); ++p) phaseOf.resize(phases[p].endFront, static_cast<int>(p));
+  const Timeline timeline(fronts, parent, phaseOf, static_cast<int>(phases.size()));
+  const ArenaPlan arena = planArena(fronts, parent, timeline, machine);
 
-  // A few host threads would only wait for one another in a band.
-  const int band = gpu ? tuning::pivotBand : 1;
-  Buckets<TileTask> tasks(timeline.steps * urgencies, [&](const auto& emit) {
-    for (int f = 0; f < count; ++f) listTasks(fronts[f], f, timeline.start[f], band, emit);
+  Buckets<TileTask> tasks(timeline.ticks() * urgencies, [&](const auto& emit) {
+    for (int f = 0; f < count; ++f) listTasks(fronts[f], f, timeline.start[f], machine, emit);
   });
-  FactorSchedule schedule{std::move(tasks.items), {}, workspace.size};
-  for (std::size_t l = 0; l + 1 < workspace.launchStart.size(); ++l) {
-    addLaunch(schedule.launches, tasks.start[workspace.launchStart[l] * urgencies],
-              tasks.start[workspace.launchStart[l + 1] * urgencies]);
+  for (std::size_t l = 0, p = 0; l + 1 < arena.launchStart.size(); ++l) {
+    if (arena.launchStart[l] == timeline.groupStart[p + 1]) ++p;
+    addLaunch(phases[p].launches, tasks.start[arena.launchStart[l] * urgencies],
+              tasks.start[arena.launchStart[l + 1] * urgencies]);
   }
-  return schedule;
+  return {std::move(tasks.items), std::move(phases), arena.size};
 }
 
 SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<int>& parent,
-                            const std::vector<int>& segmentStart, bool gpu) {
+                            const std::vector<int>& segmentStart, const Machine& machine) {
   const int count = static_cast<int>(fronts.size());
-  std::vector<char> heavy(count);
+  std::vector<int> heavy(count);  // itself, or a front below it
   int light = 0;
   for (int f = 0; f < count; ++f) {
-    heavy[f] = static_cast<char>(std::int64_t{fronts[f].pivots} * fronts[f].size > tuning::lightFrontEntries);
-    if (heavy[f] == 0) light += fronts[f].blockRows();
+    const bool large = std::int64_t{fronts[f].pivots} * fronts[f].size > machine.lightFrontEntries;
+    light += large ? 0 : fronts[f].blockRows();
+    heavy[f] |= static_cast<int>(large);
+    if (parent[f] >= 0) heavy[parent[f]] |= heavy[f];
   }
-  if (!gpu || light < tuning::lightTasks) heavy.assign(count, 1);
-  const Timeline timeline(fronts, parent, heavy);
+  if (light < machine.lightTasks) heavy.assign(count, 1);
+  const Timeline timeline(fronts, parent, heavy, 2);
 
-  // The backward solve runs through the steps in reverse.
-  const int steps = 2 * timeline.steps;
-  Buckets<SolveTask> tasks(steps, [&](const auto& emit) {
+  // The backward solve runs through the ticks in reverse.
+  const int ticks = 2 * timeline.ticks();
+  Buckets<SolveTask> tasks(ticks, [&](const auto& emit) {
     for (int f = 0; f < count; ++f) {
       const Front& front = fronts[f];
       for (int block = 0; block < front.blockRows(); ++block) {
-        const int step = timeline.start[f] + std::min(block, front.pivotBlocks());
+        const int tick = timeline.start[f] + std::min(block, front.pivotBlocks());
         const int* segments = &segmentStart[front.firstBlockRow + block];
-        emit(step, SolveTask{front, block, 0, segments[0], segments[1]});
-        if (block < front.pivotBlocks()) emit(steps - 1 - step, SolveTask{front, block, 1, 0, 0});
+        emit(tick, SolveTask{front, block, 0, segments[0], segments[1]});
+        if (block < front.pivotBlocks()) emit(ticks - 1 - tick, SolveTask{front, block, 1, 0, 0});
       }
     }
   });
   SolveSchedule schedule{std::move(tasks.items), {}};
-  const int upperBegin = tasks.start[timeline.firstUpperStep];
-  const int upperEnd = tasks.start[steps - timeline.firstUpperStep];
+  const int upperBegin = tasks.start[timeline.groupStart[1]];
+  const int upperEnd = tasks.start[ticks - timeline.groupStart[1]];
   addLaunch(schedule.launches, 0, upperBegin, true);
   addLaunch(schedule.launches, upperBegin, upperEnd);
-  addLaunch(schedule.launches, upperEnd, tasks.start[steps], true);
+  addLaunch(schedule.launches, upperEnd, tasks.start[ticks], true);
   return schedule;
 }
 

@@ -5,20 +5,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "direct/plan/front.hpp"
+#include "direct/plan/phases.hpp"
 
 namespace Trigon::core {
 
-/// A run of tasks for one kernel. It ends before the next one starts.
-struct Launch {
-  int begin, end;
-  bool light = false;  ///< in the solve for one right-hand side, a warp is enough for a task
-};
-
 struct FactorSchedule {
   std::vector<TileTask> tasks;
-  std::vector<Launch> launches;
-  std::int64_t workspaceSize = 0;
+  std::vector<Phase> phases;
+  std::int64_t arenaSize = 0;
 };
 
 struct SolveSchedule {
@@ -26,10 +20,11 @@ struct SolveSchedule {
   std::vector<Launch> launches;
 };
 
-/// Also places each front's update matrix and diagonal tiles in the workspace.
-FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent, bool gpu);
+/// Also places each front in the arena.
+FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent,
+                                     const Machine& machine);
 
 SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<int>& parent,
-                            const std::vector<int>& segmentStart, bool gpu);
+                            const std::vector<int>& segmentStart, const Machine& machine);
 
 }  // namespace Trigon::core

@@ -33,7 +33,8 @@ __global__ void __launch_bounds__(Team::blockWarps* warpLanes, Team::residentBlo
 }
 
 template <class Team, class T>
-void launch(const CholeskyPlan& plan, const SolveArguments<T>& arguments, int begin, int end, int* tickets) {
+void launch(const Executor& executor, const CholeskyPlan& plan, const SolveArguments<T>& arguments, int begin, int end,
+            int* tickets) {
   constexpr int sharedBytes = teamsPerBlock<Team> * sizeof(typename Team::Shared);
   constexpr int grantedUnasked = 47 * 1024;  // 48 KiB, less the kernel's static shared memory
   if (sharedBytes > grantedUnasked) {
@@ -41,7 +42,7 @@ void launch(const CholeskyPlan& plan, const SolveArguments<T>& arguments, int be
           "preparing the solve");
   }
   const int blocks = ceilDiv(end - begin, teamsPerBlock<Team>);
-  solveTasks<Team><<<blocks, Team::blockWarps * warpLanes, sharedBytes, plan.executor->stream()>>>(
+  solveTasks<Team><<<blocks, Team::blockWarps * warpLanes, sharedBytes, executor.stream()>>>(
       arguments, plan.solveTasks.data() + begin, end - begin, tickets);
   checkLaunch("launching the solve");
 }
@@ -49,19 +50,20 @@ void launch(const CholeskyPlan& plan, const SolveArguments<T>& arguments, int be
 }  // namespace
 
 template <class T>
-void GpuCholesky<T>::solve(const CholeskyPlan& plan, const SolveArguments<T>& arguments) {
+void GpuCholesky<T>::solve(const Executor& executor, const CholeskyPlan& plan, const SolveArguments<T>& arguments) {
   int* tickets = arguments.tickets;
   if (arguments.width > 1) {
     const auto all = arguments.width == 8 ? launch<BlockSolve<T, 8>, T> : launch<BlockSolve<T, solveWidth<T>>, T>;
-    return all(plan, arguments, 0, static_cast<int>(plan.solveTasks.size()), tickets);
+    return all(executor, plan, arguments, 0, static_cast<int>(plan.solveTasks.size()), tickets);
   }
   for (const Launch& range : plan.solveLaunches) {
     const auto part = range.light ? launch<SingleSolve<T, 1>, T> : launch<SingleSolve<T, 8>, T>;
-    part(plan, arguments, range.begin, range.end, tickets++);
+    part(executor, plan, arguments, range.begin, range.end, tickets++);
   }
 }
 
-#define INSTANTIATE(T) template void GpuCholesky<T>::solve(const CholeskyPlan&, const SolveArguments<T>&);
+#define INSTANTIATE(T) \
+  template void GpuCholesky<T>::solve(const Executor&, const CholeskyPlan&, const SolveArguments<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -2,7 +2,7 @@
 
 #include "direct/host_tasks.hpp"
 #include "direct/numeric.hpp"
-#include "gpu/self_signalling.cuh"
+#include "gpu/waiting.cuh"
 
 namespace Trigon::core {
 namespace {
@@ -29,6 +29,11 @@ class HostSolveTask {
 
   void fetch(T* to, const T* from, int rows = 1) const {
     for (int k = 0; k < rows * a_.count; ++k) to[k] = await(from + k);
+  }
+
+  void fetchSolution(T* to, int row) const {
+    if (a_.permutedRow(front_, row) >= 0) return fetch(to, solution(row));
+    std::fill_n(to, a_.count, T(0));
   }
 
   /// to = alpha from op(tile) + beta to
@@ -70,10 +75,10 @@ class HostSolveTask {
     fetch(sum(), a_.forwardRow(front_, first_), pivots_);
     std::transform(sum(), sum(pivots_), sum(), conjugate<T>);
     for (int row = front_.blockRows() - 1; row > block; --row) {
-      for (int r = 0; r < front_.rowsIn(row); ++r) fetch(operand(r), solution(row * tileSize + r));
+      for (int r = 0; r < front_.rowsIn(row); ++r) fetchSolution(operand(r), row * tileSize + r);
       multiply(sum(), pivots_, T(-1), operand(), front_.rowsIn(row), 'N', row, block, T(1));
     }
-    for (int r = pivots_; r < front_.rowsIn(block); ++r) fetch(sum(r), solution(first_ + r));
+    for (int r = pivots_; r < front_.rowsIn(block); ++r) fetchSolution(sum(r), first_ + r);
     multiply(operand(), pivots_, T(1), sum(), front_.rowsIn(block), 'N', block, block, T(0));
     for (int r = 0; r < pivots_; ++r) {
       for (int c = 0; c < a_.count; ++c) {
@@ -93,12 +98,14 @@ class HostSolveTask {
 }  // namespace
 
 template <class T>
-void HostCholesky<T>::solve(const CholeskyPlan& plan, const SolveArguments<T>& arguments) {
+void HostCholesky<T>::solve(const Executor& /*executor*/, const CholeskyPlan& plan,
+                            const SolveArguments<T>& arguments) {
   runOnHostThreads(plan.solveLaunches, plan.factorSize,
                    [&](int task) { HostSolveTask<T>(arguments, plan.solveTasks.data()[task]).run(); });
 }
 
-#define INSTANTIATE(T) template void HostCholesky<T>::solve(const CholeskyPlan&, const SolveArguments<T>&);
+#define INSTANTIATE(T) \
+  template void HostCholesky<T>::solve(const Executor&, const CholeskyPlan&, const SolveArguments<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

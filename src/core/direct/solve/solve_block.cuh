@@ -1,36 +1,26 @@
-// One task of the solve for up to 16 right-hand sides, on the tensor cores.
-//
-// Each of four warps owns 16 results of all right-hand sides. It reads its strip of a tile straight into fragments,
-// and the operands that all four need from shared memory.
+// One task of the solve for up to 16 right-hand sides.
 #pragma once
 
 #include "direct/numeric.hpp"
-#include "gpu/async_copy.cuh"
-#include "gpu/warp_product.cuh"
+#include "direct/solve/block_product.cuh"
+#include "gpu/warp_waiting.cuh"
 
 namespace Trigon::core {
 
 /// `width` is that of the work vectors: 8 or 16.
 template <class T, int width>
 class BlockSolve {
-  static constexpr int groups = width / 8;  // of right-hand sides, each one fragment wide
-  static constexpr int steps = tileSize / 8;
+  static constexpr int groups = BlockSums<T, width>::groups;
   static constexpr int pairsPerRow = width / 2;
 
-  // A lane holds results 16 w + 2 g and the next, and in step h multiplies operands 8 h + 2 t and the next. So it reads
-  // the factor in blocks of 2 by 2, as two aligned pairs in either direction.
-  struct Strip {
-    Pair<T> pairs[steps][2];
-  };
-
  public:
-  static constexpr int warps = 4;
+  static constexpr int warps = productWarps;
   static constexpr int blockWarps = warps;
   static constexpr int residentBlocks = sizeof(T) == 16 ? 2 : isComplex<T> ? 3 : 4;
 
   struct Shared {
-    T operands[tileSize][width + 2];                      ///< padded, so that a warp reads from different banks
-    Pair<T> inverse[2 * (warps + 1) * warps][warpLanes];  ///< the strips' parts on and below the diagonal
+    BlockOperands<T, width> operands;
+    InverseStorage<T> inverse;
   };
 
   __device__ __forceinline__ BlockSolve(const SolveArguments<T>& arguments, const SolveTask& task, Shared& shared)
@@ -47,29 +37,29 @@ class BlockSolve {
     const int stride = front_.stride(task_.block);
     const T* blockRow = a_.factor + front_.blockRowOffset(task_.block);
     prefetch(blockRow, min(length, tileSize) * stride, threadIdx.x, threads);
-    fetchInverse<false>();
+    const auto inverse = fetchInverse<false>();
     gatherRightHandSide();
 #pragma unroll 1
     for (int k = 0; k < length; k += tileSize) {
-      const Strip strip = load<false>(blockRow + k * stride, stride, rows_, length - k);
+      const auto tile = TileShare<T, false>::load(blockRow + k * stride, stride, rows_, length - k);
       int rows[loads];
 #pragma unroll
       for (int i = 0; i < loads; ++i) rows[i] = k + loadedRow(i) < length ? front_.firstColumn + k + loadedRow(i) : -1;
       stageOperands<true>(a_.forward, rows, k / tileSize);
-      multiply<false>(strip, length - k);
+      sums_.addProduct(tile, rows_, length - k, shared_.operands);
     }
     if (pivots_ > 0) {
       stageSums();
-      multiplyByInverse<false>();
+      inverse.addProductTo(sums_, shared_.operands);
     }
-    forEachSum([&](int row, int c, Pair<T>& sum) {
+    sums_.forEach([&](int row, int c, Pair<T>& sum) {
       if (row < rows_) publish(&pairAt(a_.forwardRow(front_, firstRow() + row) + c), {-sum.first, -sum.second});
     });
   }
 
   /// x = M^-H (y - L^H x). The sums hold the negated and conjugated result.
   __device__ __forceinline__ void backward() {
-    fetchInverse<true>();
+    const auto inverse = fetchInverse<true>();
     const int firstColumn = front_.firstColumn + firstRow();
     if (const int row = threadIdx.x; row < pivots_) prefetch(a_.order + firstColumn + row);
     int rows[loads];
@@ -85,27 +75,28 @@ class BlockSolve {
     subtractRows<true>(a_.forward, task_.soonAfter(front_.blockRows()),
                        [&](int row) { return row < pivots_ ? firstColumn + row : -1; });
 
-// From the bottom up, since the rows just below the diagonal are solved last.
+    // From the bottom up, since the rows just below the diagonal are solved last.
 #pragma unroll 1
     for (int block = front_.blockRows() - 1; block > task_.block; --block) {
       const int stride = front_.stride(block);
-      const Strip strip = load<true>(a_.factor + front_.tileOffset(block, task_.block), stride, pivots_, stride);
+      const auto tile =
+          TileShare<T, true>::load(a_.factor + front_.tileOffset(block, task_.block), stride, pivots_, stride);
       int current[loads];
 #pragma unroll
       for (int i = 0; i < loads; ++i) current[i] = rows[i];
       findRows(block - 1);
       stageOperands<false>(a_.backward, current, block);
-      multiply<true>(strip, stride);
+      sums_.addProduct(tile, pivots_, stride, shared_.operands);
     }
     if (pivots_ < rows_) stageOperands<false, true>(a_.backward, rows, task_.block);
     stageSums();
-    multiplyByInverse<true>();
-    forEachSum([&](int row, int c, Pair<T>& sum) {
+    inverse.addProductTo(sums_, shared_.operands);
+    sums_.forEach([&](int row, int c, Pair<T>& sum) {
       sum = conjugate(Pair<T>{-sum.first, -sum.second});
       if (row < pivots_) publish(&pairAt(a_.backward + std::int64_t{firstColumn + row} * width + c), sum);
     });
     const int2 order = originalRows();
-    forEachSum([&](int row, int c, Pair<T>& sum) {
+    sums_.forEach([&](int row, int c, Pair<T>& sum) {
       T* x = a_.x + c * a_.xStride + (row % 2 == 0 ? order.x : order.y);
       if (row < pivots_ && c < a_.count) x[0] = sum.first;
       if (row < pivots_ && c + 1 < a_.count) x[a_.xStride] = sum.second;
@@ -116,24 +107,19 @@ class BlockSolve {
   static constexpr int threads = warps * warpLanes;
   static constexpr int loads = tileSize * pairsPerRow / threads;
 
-  __device__ __forceinline__ static int warp() { return threadIdx.x / warpLanes; }
-  __device__ __forceinline__ static int ownResult() { return 16 * warp() + 2 * Lane().group; }
   __device__ __forceinline__ static int loadedRow(int i) { return (threadIdx.x + i * threads) / pairsPerRow; }
   __device__ __forceinline__ int firstRow() const { return task_.block * tileSize; }
+
+  template <bool transposed>
+  __device__ __forceinline__ StagedInverse<T, transposed> fetchInverse() const {
+    const StagedInverse<T, transposed> inverse{shared_.inverse, rows_, pivots_};
+    inverse.fetch(a_.factor + front_.tileOffset(task_.block, task_.block), front_.stride(task_.block));
+    return inverse;
+  }
 
   __device__ __forceinline__ int2 originalRows() const {
     const int* order = a_.order + front_.firstColumn + firstRow() + ownResult();
     return {ownResult() < pivots_ ? order[0] : 0, ownResult() + 1 < pivots_ ? order[1] : 0};
-  }
-
-  /// Calls visit(row, first right-hand side, pair of sums).
-  template <class Visit>
-  __device__ __forceinline__ void forEachSum(const Visit& visit) {
-#pragma unroll
-    for (int n = 0; n < groups; ++n) {
-      visit(ownResult(), 8 * n + 2 * Lane().member, sums_[n].upper);
-      visit(ownResult() + 1, 8 * n + 2 * Lane().member, sums_[n].lower);
-    }
   }
 
   __device__ __forceinline__ static Awaited<Pair<T>> awaited(const T* vectors, int row, int c) {
@@ -146,21 +132,22 @@ class BlockSolve {
     const int rows[2] = {source(ownResult()), source(ownResult() + 1)};
     Awaited<Pair<T>> sources[2 * groups];
     int k = 0;
-    forEachSum([&](int /*row*/, int c, Pair<T>& /*sum*/) {
+    sums_.forEach([&](int /*row*/, int c, Pair<T>& /*sum*/) {
       sources[k] = awaited(vectors, rows[k % 2], c);
       ++k;
     });
     Pair<T> values[2 * groups];
     awaitAll(values, sources, urgent);
     k = 0;
-    forEachSum([&](int /*row*/, int /*c*/, Pair<T>& sum) { sum -= conjugated ? conjugate(values[k++]) : values[k++]; });
+    sums_.forEach(
+        [&](int /*row*/, int /*c*/, Pair<T>& sum) { sum -= conjugated ? conjugate(values[k++]) : values[k++]; });
   }
 
   __device__ __forceinline__ void gatherRightHandSide() {
     const int2 order = originalRows();
     Fragment<T> b[groups];
     int k = 0;
-    forEachSum([&](int row, int c, Pair<T>& /*sum*/) {
+    sums_.forEach([&](int row, int c, Pair<T>& /*sum*/) {
       const T* source = a_.b + c * a_.bStride + (k % 2 == 0 ? order.x : order.y);
       (k % 2 == 0 ? b[k / 2].upper : b[k / 2].lower) = {row < pivots_ && c < a_.count ? source[0] : T(0),
                                                         row < pivots_ && c + 1 < a_.count ? source[a_.bStride] : T(0)};
@@ -172,65 +159,15 @@ class BlockSolve {
     for (int s = task_.segmentBegin; s < task_.segmentEnd; ++s) {
       const ChildSegment segment = next;
       if (s + 1 < task_.segmentEnd) next = a_.segments[s + 1];
-      if ((segment.mask >> 16 * warp() & 0xffff) == 0) continue;
+      if ((segment.mask >> 16 * productWarp() & 0xffff) == 0) continue;
       subtractRows<false>(a_.contributions, task_.soonAfter(-1),
                           [&](int row) { return segment.has(row) ? segment.source(row) : -1; });
     }
 #pragma unroll
     for (int n = 0; n < groups; ++n) {
-      sums_[n].upper -= b[n].upper;
-      sums_[n].lower -= b[n].lower;
+      sums_.fragments[n].upper -= b[n].upper;
+      sums_.fragments[n].lower -= b[n].lower;
     }
-  }
-
-  /// Calls visit(step, 0 or 1, address, whether it exists) for this lane's pairs of a tile.
-  template <bool transposed, class Visit>
-  __device__ __forceinline__ static void forEachPair(const T* tile, int stride, int results, int depth,
-                                                     const Visit& visit) {
-    const int operand = 2 * Lane().member;
-    tile += transposed ? ownResult() * stride + operand : operand * stride + ownResult();
-    const int limits[2] = {ownResult() < results ? depth - operand : 0,
-                           transposed ? (ownResult() + 1 < results ? depth - operand : 0)
-                                      : (ownResult() < results ? depth - operand - 1 : 0)};
-#pragma unroll
-    for (int h = 0; h < steps; ++h) {
-#pragma unroll
-      for (int i = 0; i < 2; ++i)
-        visit(h, i, tile + (transposed ? 8 * h + i * stride : (8 * h + i) * stride), 8 * h < limits[i]);
-    }
-  }
-
-  template <bool transposed>
-  __device__ __forceinline__ static Strip load(const T* tile, int stride, int results, int depth) {
-    Strip strip;
-    forEachPair<transposed>(tile, stride, results, depth, [&](int h, int i, const T* address, bool present) {
-      strip.pairs[h][i] = pairOrZero(address, present);
-    });
-    return strip;
-  }
-
-  /// Whether step h of the inverse has anything for this warp, and where in shared memory.
-  template <bool transposed>
-  __device__ __forceinline__ bool inverseHas(int h) const {
-    return transposed ? 16 * warp() < pivots_ && h >= 2 * warp() && 8 * h < rows_
-                      : 16 * warp() < rows_ && h < 2 * warp() + 2 && 8 * h < pivots_;
-  }
-  template <bool transposed>
-  __device__ __forceinline__ Pair<T>& stagedInverse(int h, int i) const {
-    const int before = transposed ? warp() * (steps - 1 - warp()) : warp() * (warp() + 1);
-    return shared_.inverse[2 * (before + h) + i][threadIdx.x % warpLanes];
-  }
-
-  template <bool transposed>
-  __device__ __forceinline__ void fetchInverse() {
-    if (pivots_ == 0) return;
-    forEachPair<transposed>(
-        a_.factor + front_.tileOffset(task_.block, task_.block), front_.stride(task_.block),
-        transposed ? pivots_ : rows_, transposed ? rows_ : pivots_, [&](int h, int i, const T* address, bool present) {
-          if (!inverseHas<transposed>(h)) return;
-          copyValueAsync(&stagedInverse<transposed>(h, i), reinterpret_cast<const Pair<T>*>(address), present);
-        });
-    commitCopies();
   }
 
   /// Waits for a block row's rows of the work vectors and puts them in shared memory, with zeros for -1.
@@ -257,7 +194,7 @@ class BlockSolve {
   __device__ __forceinline__ void stageSums() {
     const bool othersStaged = task_.backward != 0 && pivots_ < rows_;
     __syncthreads();
-    forEachSum([&](int row, int c, Pair<T>& sum) {
+    sums_.forEach([&](int row, int c, Pair<T>& sum) {
       if (row < pivots_ || !othersStaged)
         pairAt(&shared_.operands[row][c]) = row < pivots_ ? conjugate(sum) : Pair<T>{};
       if (row < pivots_) sum = {};
@@ -266,43 +203,12 @@ class BlockSolve {
     __syncthreads();
   }
 
-  template <bool transposed>
-  __device__ __forceinline__ void multiplyStep(int h, Pair<T> one, Pair<T> two) {
-    const Lane lane;
-    const Fragment<T> tile =
-        transposed ? Fragment<T>{one, two} : Fragment<T>{{one.first, two.first}, {one.second, two.second}};
-#pragma unroll
-    for (int n = 0; n < groups; ++n) {
-      const int k = 8 * h + 2 * lane.member;
-      multiplyAdd(sums_[n], tile,
-                  {shared_.operands[k][8 * n + lane.group], shared_.operands[k + 1][8 * n + lane.group]});
-    }
-  }
-
-  template <bool transposed>
-  __device__ __forceinline__ void multiply(const Strip& strip, int depth) {
-    if (16 * warp() >= (transposed ? pivots_ : rows_)) return;
-#pragma unroll
-    for (int h = 0; h < steps; ++h) {
-      if (h % 4 == 0 && 8 * h >= depth) break;
-      multiplyStep<transposed>(h, strip.pairs[h][0], strip.pairs[h][1]);
-    }
-  }
-
-  template <bool transposed>
-  __device__ __forceinline__ void multiplyByInverse() {
-#pragma unroll 2
-    for (int h = transposed ? 2 * warp() : 0; inverseHas<transposed>(h); ++h) {
-      multiplyStep<transposed>(h, stagedInverse<transposed>(h, 0), stagedInverse<transposed>(h, 1));
-    }
-  }
-
   const SolveArguments<T>& a_;
   const SolveTask& task_;
   const Front& front_;
   Shared& shared_;
   const int pivots_, rows_;
-  Fragment<T> sums_[groups] = {};
+  BlockSums<T, width> sums_;
 };
 
 }  // namespace Trigon::core

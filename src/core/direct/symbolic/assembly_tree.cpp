@@ -55,13 +55,13 @@ class Forest {
   }
 
   /// Numbers the fronts in postorder, and their steps' rows as the tree's columns.
-  void write(const Ordering& ordering, AssemblyTree& tree) {
+  void write(const Ordering& ordering, bool bordered, AssemblyTree& tree) {
     const Buffer<int> listed = postorder(tree);
     tree.firstColumn.assign(listed.size() + 1, 0);
     tree.rowStart.assign(listed.size() + 1, 0);
     for (int i = 0; i < tree.fronts(); ++i) {
       tree.firstColumn[i + 1] = tree.firstColumn[i] + fronts_.list[listed[i]].pivots;
-      tree.rowStart[i + 1] = tree.rowStart[i] + fronts_.list[listed[i]].updateRows;
+      tree.rowStart[i + 1] = tree.rowStart[i] + fronts_.list[listed[i]].updateRows + (bordered ? 1 : 0);
     }
     tree.order.resize(tree.firstColumn.back());
     tree.rows.resize(tree.rowStart.back());
@@ -85,6 +85,7 @@ class Forest {
         *rows++ = columnOf[step];
         for (int k = 1; k < weights[step]; ++k) *rows++ = columnOf[step] + k;
       }
+      if (bordered) *rows = tree.firstColumn.back();
     });
   }
 
@@ -160,7 +161,7 @@ bool minimumDegreeWins(const Fronts& greedy, const Fronts& dissected, bool onGpu
 
 std::vector<OptionSpec> assemblyTreeOptions() { return orderingOptions(); }
 
-AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options) {
+AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options, bool bordered) {
   Ordering ordering = fillReducingOrder(pattern, options);
   Fronts fronts = eliminate(ordering.graph, ordering.order);
   if (leftToChoose(options) && ordering.method == "nested dissection" && minimumDegreeMayWin(fronts)) {
@@ -180,7 +181,7 @@ AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options) {
   Team().run(ordering.graph.vertices() > tuning::largestSerialTree, [&] {
     Forest forest(fronts);
     forest.mergeSiblings();
-    forest.write(ordering, tree);
+    forest.write(ordering, bordered, tree);
   });
   return tree;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "Trigon/core/options.hpp"
+#include "Trigon/core/analysis.hpp"
 #include "runtime/buffer.hpp"
 #include "sparse/pattern.hpp"
 
@@ -16,7 +16,7 @@ namespace Trigon::core {
 struct AssemblyTree {
   std::vector<int> order;  ///< entry i is the row of A that is eliminated i-th
   std::vector<int> firstColumn;
-  std::vector<int> parent;  ///< -1 for a root, which has no rows
+  std::vector<int> parent;  ///< -1 for a root
   std::vector<std::int64_t> rowStart;
   Buffer<int> rows;  ///< for each front, its rows below its own columns: permuted numbers, ascending
 
@@ -27,11 +27,19 @@ struct AssemblyTree {
   int fronts() const { return static_cast<int>(parent.size()); }
   int pivots(int front) const { return firstColumn[front + 1] - firstColumn[front]; }
   int updateRows(int front) const { return static_cast<int>(rowStart[front + 1] - rowStart[front]); }
+  const AssemblyTree& reportTo(Statistics& statistics) const {
+    statistics.ordering = ordering;
+    statistics.factorEntries = factorEntries;
+    statistics.factorFlops = factorFlops;
+    return *this;
+  }
 };
 
 /// The options of buildAssemblyTree, for the tables of the solvers that call it.
 std::vector<OptionSpec> assemblyTreeOptions();
 
-AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options);
+/// If `bordered`, the matrix is taken to have one more row, which is dense and is never eliminated. It is then the last
+/// row of every front, roots included, and the counts leave it out.
+AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options, bool bordered = false);
 
 }  // namespace Trigon::core

@@ -21,7 +21,7 @@ inline int steps(int pivots) { return ceilDiv(pivots, tile); }
 /// What a front costs beside its stored entries. Merging it away is worth as many zeros.
 inline double overhead(int pivots, int updateRows) {
   const double u = updateRows;
-  const double tiles = ceilDiv(pivots + updateRows, tile);
+  const double tiles = ceilDiv(pivots + updateRows + 1, tile);  // with the border row
   return perUpdateEntry * u * u / 2 + perTile * tiles * (tiles + 1) / 2;
 }
 

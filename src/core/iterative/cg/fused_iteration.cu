@@ -1,6 +1,7 @@
 #include "iterative/cg/fused_iteration.hpp"
 
 #include "iterative/cg/fused_kernel.cuh"
+#include "iterative/cg/general_iteration.hpp"
 #include "iterative/triangular/adjoint.cuh"
 #include "runtime/for_each.cuh"
 
@@ -77,6 +78,15 @@ class FusedIteration final : public Iteration<T> {
         executor_, rows_, TRIGON_LAMBDA(int i) { x[order[i]] += correction[i] * static_cast<Real>(norm); });
   }
 
+  void direction(T* result) override {
+    const int* order = engine_.rowOrder();
+    const T* last = vector(p);
+    forEach(
+        executor_, rows_, TRIGON_LAMBDA(int i) { result[order[i]] = last[i]; });
+  }
+
+  bool fused() const override { return true; }
+
  private:
   enum Vector { d, r, s, p, uy, vectorCount };
 
@@ -117,12 +127,13 @@ class FusedIteration final : public Iteration<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Iteration<T>> makeFusedIteration(const HermitianMatrix<T>& matrix, const Ic0Engine<T>& engine) {
-  return std::make_unique<FusedIteration<T>>(matrix, engine);
+std::unique_ptr<Iteration<T>> makeIc0Iteration(LinearSystem<T>& system, Engine<T>* engine) {
+  if (engine == nullptr || !system.executor().onGpu() || system.distributed())
+    return makeGeneralIteration(system, engine, false);
+  return std::make_unique<FusedIteration<T>>(system.matrix(), dynamic_cast<const Ic0Engine<T>&>(*engine));
 }
 
-#define INSTANTIATE(T) \
-  template std::unique_ptr<Iteration<T>> makeFusedIteration(const HermitianMatrix<T>&, const Ic0Engine<T>&);
+#define INSTANTIATE(T) template std::unique_ptr<Iteration<T>> makeIc0Iteration(LinearSystem<T>&, Engine<T>*);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

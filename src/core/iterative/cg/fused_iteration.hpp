@@ -4,11 +4,13 @@
 #include <memory>
 
 #include "iterative/cg/iteration.hpp"
+#include "iterative/cg/linear_system.hpp"
 #include "iterative/ic0/ic0_engine.hpp"
 
 namespace Trigon::core {
 
+/// `engine` is an Ic0Engine. On the host or on several ranks, this gives the general iteration.
 template <class T>
-std::unique_ptr<Iteration<T>> makeFusedIteration(const HermitianMatrix<T>& matrix, const Ic0Engine<T>& engine);
+std::unique_ptr<Iteration<T>> makeIc0Iteration(LinearSystem<T>& system, Engine<T>* engine);
 
 }  // namespace Trigon::core

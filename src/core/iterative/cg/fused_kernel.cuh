@@ -12,7 +12,7 @@
 #include <cooperative_groups.h>
 
 #include "algebra/reduce.cuh"
-#include "gpu/tags.cuh"
+#include "gpu/waiting.cuh"
 #include "iterative/cg/iteration.hpp"
 #include "iterative/triangular/gather.cuh"
 

@@ -70,6 +70,8 @@ class GeneralIteration final : public Iteration<T> {
     evaluate<T>(executor_, Formula::axpy, static_cast<Real>(norm), {d_.data(), rows_}, {x, rows_}, {x, rows_});
   }
 
+  void direction(T* p) override { executor_.copy(p, executor_.memory(), p_.data(), executor_.memory(), p_.bytes()); }
+
   void step(const IterationGoal& goal) {
     Recurrence* recurrence = recurrence_.data();
     const double* totals = system_.totals().results();

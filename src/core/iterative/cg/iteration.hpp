@@ -50,6 +50,10 @@ class Iteration {
   virtual Recurrence iterate(const IterationGoal& goal) = 0;
   /// x += norm d
   virtual void correct(T* x, double norm) = 0;
+  /// Copies the last direction, which is the one at fault if there is a fault.
+  virtual void direction(T* p) = 0;
+  /// Whether whole iterations are one kernel.
+  virtual bool fused() const { return false; }
 };
 
 }  // namespace Trigon::core

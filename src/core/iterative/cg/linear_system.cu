@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "algebra/row_product.cuh"
+#include "algebra/accurate_row.cuh"
 #include "algebra/vectors.hpp"
 #include "runtime/for_each.cuh"
 
@@ -18,20 +18,30 @@ void gatherRows(const Executor& executor, const Array<int>& rows, const T* from,
       executor, static_cast<int>(rows.size()), TRIGON_LAMBDA(int k) { to[k] = from[row[k]]; });
 }
 
-template <class T>
-struct CoupledRowProduct {
-  RowProduct<T> own, others;
+/// A row of the block, and of the coupling if there are ghosts.
+template <class Product>
+struct Coupled {
+  Product own, others;
 
-  TRIGON_HOST_DEVICE T operator()(std::int64_t row, const Lanes& lanes) const {
-    return others.x != nullptr ? own(row, lanes) + others(row, lanes) : own(row, lanes);
+  TRIGON_HOST_DEVICE auto operator()(std::int64_t row, const Lanes& lanes) const {
+    auto sum = own(row, lanes);
+    if (others.x != nullptr) sum += others(row, lanes);
+    return sum;
   }
 };
+
+/// Adds to the two sums of squares, from `first` on, of which Norms are the roots.
+template <int Count, class T>
+TRIGON_HOST_DEVICE void addToNorms(Sums<Count>& sums, int first, T value, double scale) {
+  addSquares(sums, 3 * first, value);
+  addSquares(sums, 3 * first + 3, value, scale * scale);
+}
 
 }  // namespace
 
 template <class T>
 LinearSystem<T>::LinearSystem(const HermitianMatrix<T>& matrix)
-    : matrix_(matrix), totals_(*matrix.pattern().executor) {}
+    : matrix_(matrix), totals_(matrix.executor()), settled_(matrix.executor(), rows()) {}
 
 template <class T>
 void LinearSystem<T>::connect(const PatternView& coupling, const void* values, Neighbours<T> neighbours) {
@@ -83,11 +93,11 @@ const T* LinearSystem<T>::exchange(const T* x) {
 }
 
 template <class T>
-void LinearSystem<T>::settleBoundaryRows(T* b, T* x) const {
-  const SparseRows<T> own = block();
+void LinearSystem<T>::settleBoundaryRows(const T* b, T* x) {
+  const SparseRows<T> own = rowsOf(matrix_.pattern(), matrix_.given().values());
   const SparseRows<T> others = distributed() ? coupling_.view() : SparseRows<T>{};
   const int* diagonal = matrix_.pattern().diagonal.data();
-  if (matrix_.boundary().present) matrix_.boundary().eliminate(matrix_.pattern(), matrix_.values(), {b, rows()});
+  char* settled = settled_.data();
   forEach(
       executor(), rows(), TRIGON_LAMBDA(int row) {
         const auto holdsOnly = [row](const SparseRows<T>& a, std::int64_t allowed) {
@@ -96,15 +106,15 @@ void LinearSystem<T>::settleBoundaryRows(T* b, T* x) const {
           }
           return true;
         };
-        if (holdsOnly(own, diagonal[row]) && (others.rows == 0 || holdsOnly(others, -1))) {
-          x[row] = b[row] / realPart(own.values[diagonal[row]]);
-        }
+        settled[row] = holdsOnly(own, diagonal[row]) && (others.rows == 0 || holdsOnly(others, -1));
+        const T pivot = own.values[diagonal[row]];
+        if (settled[row]) x[row] = imaginaryPart(pivot) == 0 ? b[row] / realPart(pivot) : b[row] / pivot;
       });
 }
 
 template <class T>
 void LinearSystem<T>::multiply(const T* p, T* q, int result) {
-  const CoupledRowProduct<T> product{{block(), p}, {coupling_.view(), exchange(p)}};
+  const Coupled<RowProduct<T>> product{{block(), p}, {coupling_.view(), exchange(p)}};
   gatherAndReduce<1>(
       totals_, rows(), product.own.logLanes(), product,
       TRIGON_LAMBDA(std::int64_t row, T sum, Sums<1> & sums) {
@@ -116,11 +126,54 @@ void LinearSystem<T>::multiply(const T* p, T* q, int result) {
 }
 
 template <class T>
-void LinearSystem<T>::residual(const T* b, const T* x, T* r) {
-  const CoupledRowProduct<T> product{{block(), x}, {coupling_.view(), exchange(x)}};
-  gatherAndReduce<1>(
+ResidualNorms LinearSystem<T>::residual(const T* b, const T* x, T* r) {
+  const Coupled<AccurateProduct<T>> product{{rowsOf(matrix_.pattern(), matrix_.given().values()), x},
+                                            {coupling_.view(), exchange(x)}};
+  const RealOf<T>* scales = matrix_.scales();
+  const char* settled = settled_.data();
+  const bool anySettled = mayHaveBoundaryRows();
+  gatherAndReduce<15>(
       totals_, rows(), product.own.logLanes(), product,
-      TRIGON_LAMBDA(std::int64_t row, T sum, Sums<1>&) { r[row] = b[row] - sum; });
+      TRIGON_LAMBDA(std::int64_t i, const AccurateRow<T>& row, Sums<15>& sums) {
+        const T whole = row.residual(b[i]);
+        const double terms = row.sizes[0] + magnitude(b[i]);
+        const bool rounding = magnitude(whole) <= terms * (epsilon<T> / 2) && terms < HUGE_VAL;
+        r[i] = rounding || (anySettled && settled[i]) ? T(0) : whole;
+        addSquares(sums, 0, whole);
+        addToNorms(sums, 1, r[i], scales[i]);
+        addToNorms(sums, 3, terms, scales[i]);
+      });
+  const std::vector<double> roots = readNorms(5);
+  return {roots[0], {roots[1], roots[2]}, {roots[3], roots[4]}};
+}
+
+template <class T>
+Norms LinearSystem<T>::norms(const T* v) {
+  const RealOf<T>* scales = matrix_.scales();
+  reduce<6>(
+      totals_, rows(), TRIGON_LAMBDA(std::int64_t i, Sums<6> & sums) { addToNorms(sums, 0, v[i], scales[i]); });
+  const std::vector<double> roots = readNorms(2);
+  return {roots[0], roots[1]};
+}
+
+template <class T>
+double LinearSystem<T>::rayleighQuotient(const T* v) {
+  const double length = norm({v, rows()});
+  const Coupled<AccurateProduct<T>> product{{block(), v}, {coupling_.view(), exchange(v)}};
+  const RealOf<T>* scales = matrix_.scales();
+  gatherAndReduce<2>(totals_, rows(), product.own.logLanes(), product, RayleighTerms<T>{v, scales, length});
+  sumOverRanks(0, 2);
+  const auto sums = totals_.read();
+  return sums[0] / sums[1];
+}
+
+template <class T>
+std::vector<double> LinearSystem<T>::readNorms(int count) {
+  auto sums = totals_.read();
+  if (distributed()) neighbours_.sum(sums.data(), 3 * count);
+  std::vector<double> roots(count);
+  for (int k = 0; k < count; ++k) roots[k] = SumOfSquares{{sums[3 * k], sums[3 * k + 1], sums[3 * k + 2]}}.root();
+  return roots;
 }
 
 template <class T>

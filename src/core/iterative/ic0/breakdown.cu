@@ -1,13 +1,15 @@
 #include "iterative/ic0/breakdown.hpp"
 
-#include "engine/pivots.hpp"
 #include "runtime/for_each.cuh"
+#include "runtime/scalar.hpp"
 
 namespace Trigon::core {
 namespace {
 
 constexpr double smallestShift = 1e-3;
 constexpr double shiftGrowth = 2;
+template <class T>
+constexpr RealOf<T> pivotNoise = 16 * epsilon<T>;
 
 /// A breakdown proves nothing about A, but a 2 by 2 principal minor that is not positive does.
 template <class T>
@@ -34,13 +36,26 @@ void refuseIndefinitePairs(const HermitianMatrix<T>& matrix) {
   }
 }
 
-[[noreturn]] void reportBreakdown(Failure failure, const char* advice) {
-  failure.kind = Failure::Kind::notPositiveDefinite;
-  failure.text = std::string("IC0 broke down at row {row}. ") + advice;
-  failure.raise();
+[[noreturn]] void reportBreakdown(int row, const char* advice) {
+  Failure{Failure::Kind::notPositiveDefinite, std::string("IC0 broke down at row {row}. ") + advice, row, row}.raise();
 }
 
 }  // namespace
+
+template <class T>
+std::optional<int> findBadPivot(const HermitianMatrix<T>& matrix, const RealOf<T>* pivots, const int* order) {
+  const T* values = matrix.values();
+  const int* diagonal = matrix.pattern().diagonal.data();
+  const auto report = matrix.fault().reporter();
+  forEach(
+      matrix.executor(), matrix.pattern().rows, TRIGON_LAMBDA(int i) {
+        const RealOf<T> entry = realPart(values[diagonal[order ? order[i] : i]]);
+        if (!(pivots[i] > pivotNoise<T> * entry && cuda::std::isfinite(pivots[i]))) report(0, i);
+      });
+  const auto fault = matrix.fault().take();
+  if (!fault) return std::nullopt;
+  return order ? matrix.executor().read(order + fault->position) : fault->position;
+}
 
 std::vector<OptionSpec> shiftOptions() {
   return {{"Shift", 0.0, {}, "IC0 factors A + Shift * diag(A)."},
@@ -52,23 +67,24 @@ ShiftPolicy::ShiftPolicy(const Options& options)
 
 template <class T>
 double ShiftPolicy::factor(const HermitianMatrix<T>& matrix,
-                           const std::function<std::optional<Failure>(double)>& attempt) const {
+                           const std::function<std::optional<int>(double)>& attempt) const {
   double shift = first_;
-  while (const auto failure = attempt(shift)) {
+  while (const auto row = attempt(shift)) {
     if (shift == first_) refuseIndefinitePairs(matrix);
     if (!retry_) {
-      reportBreakdown(*failure,
+      reportBreakdown(*row,
                       "The matrix may still be positive definite: raise \"Shift\" or set \"Shift on breakdown\".");
     }
     // By now the scaled matrix is diagonally dominant, and only overflow can fail a pivot.
-    if (shift > matrix.pattern().rows) reportBreakdown(*failure, "No shift helps, as the entries are too large.");
+    if (shift > matrix.pattern().rows) reportBreakdown(*row, "No shift helps, as the entries are too large.");
     shift = std::max(smallestShift, shiftGrowth * shift);
   }
   return shift;
 }
 
-#define INSTANTIATE(T)                                                                                                 \
-  template double ShiftPolicy::factor(const HermitianMatrix<T>&, const std::function<std::optional<Failure>(double)>&) \
+#define INSTANTIATE(T)                                                                                             \
+  template std::optional<int> findBadPivot(const HermitianMatrix<T>&, const RealOf<T>*, const int*);               \
+  template double ShiftPolicy::factor(const HermitianMatrix<T>&, const std::function<std::optional<int>(double)>&) \
       const;
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 

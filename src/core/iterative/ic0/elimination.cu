@@ -1,7 +1,7 @@
 #include "iterative/ic0/elimination.hpp"
 
 #include "gpu/resident.cuh"
-#include "gpu/self_signalling.cuh"
+#include "gpu/waiting.cuh"
 #include "iterative/triangular/adjoint.cuh"
 #include "iterative/triangular/host_levels.hpp"
 #include "iterative/triangular/tuning.hpp"

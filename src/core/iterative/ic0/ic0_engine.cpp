@@ -1,12 +1,11 @@
 #include "iterative/ic0/ic0_engine.hpp"
 
-#include "engine/pivots.hpp"
 #include "iterative/ic0/factor_size.hpp"
 
 namespace Trigon::core {
 namespace {
 
-Schedule plan(const Pattern& pattern, const Options& options, Memory vectors, Statistics& statistics) {
+Schedule scheduleRows(const Pattern& pattern, const Options& options, Memory vectors, Statistics& statistics) {
   const BlockPattern blocks(pattern, findBlockSize(pattern));
   const Ic0Ordering ordering =
       chooseIc0Ordering(*pattern.executor, blocks, std::get<std::string>(options.at("Ordering")), vectors);
@@ -28,16 +27,21 @@ std::vector<OptionSpec> ic0Options() {
   return options;
 }
 
+Ic0Plan::Ic0Plan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics)
+    : schedule(scheduleRows(pattern, options, usage.vectors, statistics)), rowOrder(schedule.scalarOrder()) {
+  countFactor(*pattern.executor, schedule.upper.offsets, schedule.pattern.blockSize, false, statistics);
+}
+
 template <class T>
-Ic0Engine<T>::Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics,
-                        Memory vectors)
+Ic0Engine<T>::Ic0Engine(const Ic0Plan& plan, const HermitianMatrix<T>& matrix, const Options& options,
+                        Statistics& statistics)
     : matrix_(matrix),
       statistics_(statistics),
-      executor_(*matrix.pattern().executor),
+      executor_(matrix.executor()),
       shifts_(options),
-      schedule_(plan(matrix.pattern(), options, vectors, statistics)),
+      schedule_(plan.schedule, executor_),
       elimination_(schedule_),
-      rowOrder_(schedule_.scalarOrder()),
+      rowOrder_(plan.rowOrder.data()),
       overflow_(executor_, 1) {
   const Pattern& pattern = matrix.pattern();
   const auto& precision = std::get<std::string>(options.at("Factor precision"));
@@ -46,16 +50,15 @@ Ic0Engine<T>::Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options
   work_.reserve(executor_, 2 * static_cast<std::size_t>(pattern.rows));
   const std::size_t triangleBytes =
       static_cast<std::size_t>(pattern.entries()) / 2 * (singleWanted_ ? sizeof(SingleOf<T>) : sizeof(T));
-  countFactor(executor_, schedule_.upper.offsets, schedule_.pattern.blockSize, false, statistics);
-  statistics.peakBytes = matrix.bytes() + schedule_.bytes() + elimination_.bytes() +
-                         static_cast<std::int64_t>(2 * triangleBytes + rowOrder_.bytes() + work_.bytes());
+  statistics.peakBytes = matrix.given().bytes() + plan.bytes() + elimination_.bytes() +
+                         static_cast<std::int64_t>(2 * triangleBytes + work_.bytes());
 }
 
 template <class T>
 void Ic0Engine<T>::factor() {
   statistics_.shift = shifts_.factor(matrix_, [&](double shift) {
     elimination_.run(matrix_.values(), shift);
-    return findBadPivot(matrix_, elimination_.pivots(), rowOrder_.data());
+    return findBadPivot(matrix_, elimination_.pivots(), rowOrder_);
   });
   single_ = singleWanted_ && pack(singleTriangles_);
   if (!single_) pack(fullTriangles_);

@@ -17,21 +17,29 @@ struct PackedTriangles {
   Array<Stored> lower, upper;
 };
 
+struct Ic0Plan final : Plan {
+  Ic0Plan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics);
+
+  std::vector<int> permutation() const override { return rowOrder.toVector(); }
+  std::int64_t bytes() const override { return schedule.bytes() + static_cast<std::int64_t>(rowOrder.bytes()); }
+
+  Schedule schedule;
+  Array<int> rowOrder;  ///< the permutation, row by row
+};
+
 template <class T>
 class Ic0Engine final : public Engine<T> {
  public:
-  Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics)
-      : Ic0Engine(matrix, options, statistics, matrix.vectorMemory()) {}
-  /// `vectors` says where the iteration around the preconditioner runs.
-  Ic0Engine(const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics, Memory vectors);
+  using Analyzed = Ic0Plan;
+
+  Ic0Engine(const Ic0Plan& plan, const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics);
 
   void factor() override;
   void solve(DenseView<const T> b, DenseView<T> x) override;
-  std::vector<int> permutation() const override { return rowOrder_.toVector(); }
 
   // For the fused iteration. M is (I + U)^H D (I + U) in the schedule's numbering.
   const Schedule& schedule() const { return schedule_; }
-  const int* rowOrder() const { return rowOrder_.data(); }
+  const int* rowOrder() const { return rowOrder_; }
   const T* inverseDiagonal() const { return elimination_.inverseDiagonal(); }
   /// Calls body(PackedTriangles) with U^H and U, in whichever precision they are stored.
   template <class Body>
@@ -50,7 +58,7 @@ class Ic0Engine final : public Engine<T> {
   ShiftPolicy shifts_;
   Schedule schedule_;
   Elimination<T> elimination_;
-  Array<int> rowOrder_;  ///< the permutation, row by row
+  const int* rowOrder_;
   bool singleWanted_;
   bool single_ = false;
   PackedTriangles<SingleOf<T>> singleTriangles_;

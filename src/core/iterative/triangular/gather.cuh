@@ -5,8 +5,8 @@
 // memory, which keeps the memory busy through every wait.
 #pragma once
 
+#include "gpu/copies.cuh"
 #include "gpu/resident.cuh"
-#include "gpu/streaming.cuh"
 #include "iterative/triangular/schedule.hpp"
 #include "iterative/triangular/tuning.hpp"
 #include "iterative/triangular/unknowns.cuh"
@@ -110,9 +110,9 @@ class StreamedTriangle {
       };
       if (early) {
         fetch(next, nextStage());
-        __pipeline_wait_prior(1);
+        waitForCopies<1>();
       } else {
-        __pipeline_wait_prior(0);
+        waitForCopies<0>();
       }
       __syncwarp();
       body(partOf(slice, stage));
@@ -143,7 +143,7 @@ class StreamedTriangle {
       stage.slots = min(stage.slots, roundUp(part.sliceEnd, slotAlignment) - stage.first);
       __syncwarp();
       fetchSlots(stage);
-      __pipeline_wait_prior(0);
+      waitForCopies<0>();
       __syncwarp();
     }
   }
@@ -160,10 +160,9 @@ class StreamedTriangle {
   }
 
   static __device__ __forceinline__ Slice ofLane(const Slice& slice, int lane) {
-    const auto words = cuda::std::bit_cast<int4>(slice);
-    return cuda::std::bit_cast<Slice>(int4{__shfl_sync(wholeWarp, words.x, lane), __shfl_sync(wholeWarp, words.y, lane),
-                                           __shfl_sync(wholeWarp, words.z, lane),
-                                           __shfl_sync(wholeWarp, words.w, lane)});
+    const auto words = bitCast<int4>(slice);
+    return bitCast<Slice>(int4{__shfl_sync(wholeWarp, words.x, lane), __shfl_sync(wholeWarp, words.y, lane),
+                               __shfl_sync(wholeWarp, words.z, lane), __shfl_sync(wholeWarp, words.w, lane)});
   }
 
   __device__ __forceinline__ Stage stageOf(const Slice& slice, unsigned at) const {
@@ -194,12 +193,12 @@ class StreamedTriangle {
     copySlots<sizeof(int)>(stage.columns(), columns_, stage);
     copySlots<factorBytes>(stage.factor(), factor_, stage);
     if constexpr (withMatrix) copySlots<matrixBytes>(stage.matrix(), matrix_, stage);
-    __pipeline_commit();
+    commitCopies();
   }
 
   __device__ __forceinline__ void fetch(const Slice& slice, const Stage& stage) const {
     if (lane() < slice.rows) {
-      __pipeline_memcpy_async(atShared<int>(stage.at) + lane(), offsets_ + slice.firstRow + 1 + lane(), sizeof(int));
+      copyAsync(atShared<int>(stage.at) + lane(), offsets_ + slice.firstRow + 1 + lane());
     }
     fetchSlots(stage);
   }

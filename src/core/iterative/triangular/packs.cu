@@ -1,7 +1,7 @@
 #include "iterative/triangular/packs.hpp"
 
-#include "gpu/streaming.cuh"
-#include "gpu/tags.cuh"
+#include "gpu/copies.cuh"
+#include "gpu/waiting.cuh"
 #include "iterative/triangular/unknowns.cuh"
 #include "runtime/cuda_check.hpp"
 

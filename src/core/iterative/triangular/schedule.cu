@@ -161,6 +161,19 @@ Schedule::Schedule(const Executor& executor, const BlockPattern& pattern, const 
   levelRows.push_back(pattern.nodes);
 }
 
+Schedule::Schedule(const Schedule& owner, const Executor& executor)
+    : executor(executor),
+      pattern(owner.pattern),
+      depth(owner.depth),
+      blocksPerLane(owner.blocksPerLane),
+      order(owner.order.lendTo(executor)),
+      rowOfNode(owner.rowOfNode.lendTo(executor)),
+      links{owner.links.earlier.lendTo(executor), owner.links.block.lendTo(executor),
+            owner.links.ofLowerSlot.lendTo(executor)},
+      lower(owner.lower.lendTo(executor)),
+      upper(owner.upper.lendTo(executor)),
+      levelRows(owner.levelRows) {}
+
 std::int64_t Schedule::warpsInFlight(int columns) const {
   const std::int64_t wanted = std::int64_t{ceilDiv(slices(), depth)} * tuning::levelsInFlight;
   const std::int64_t least = executor.properties().multiprocessors * tuning::leastWarpsEach;

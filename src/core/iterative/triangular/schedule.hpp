@@ -28,6 +28,10 @@ struct SlicedTriangle {
   Array<int> offsets;
   Array<int> columns;
   Array<Slice> slices;
+
+  SlicedTriangle lendTo(const Executor& other) const {
+    return {offsets.lendTo(other), columns.lendTo(other), slices.lendTo(other)};
+  }
 };
 
 /// Link k is slot k of the upper triangle.
@@ -42,6 +46,8 @@ enum class Direction { forward, backward };
 struct Schedule {
   /// Waits for the device.
   Schedule(const Executor& executor, const BlockPattern& pattern, const Levels& levels);
+  /// The same schedule for another executor on the same device. It borrows the arrays of `owner`.
+  Schedule(const Schedule& owner, const Executor& executor);
 
   /// The triangle that a sweep in this direction reads.
   const SlicedTriangle& triangle(Direction direction) const { return direction == Direction::forward ? lower : upper; }

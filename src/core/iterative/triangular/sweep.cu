@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "gpu/tags.cuh"
+#include "gpu/waiting.cuh"
 #include "iterative/triangular/gather.cuh"
 #include "iterative/triangular/host_levels.hpp"
 #include "iterative/triangular/packs.hpp"
+#include "runtime/staging.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -167,12 +168,6 @@ bool packsPay(const Schedule& schedule, int columns) {
   return schedule.executor.onGpu() && columns > 1 && schedule.slices() / schedule.depth >= least / columns;
 }
 
-template <class T>
-DenseView<T> someColumns(DenseView<T> view, int first) {
-  return {view.data + first * view.stride, view.rows, std::min(columnsPerSweep, view.columns - first), view.stride,
-          view.memory};
-}
-
 }  // namespace
 
 template <class T, class Stored>
@@ -181,10 +176,10 @@ void substitute(const Schedule& schedule, std::initializer_list<Sweep<T, Stored>
   withBlockSize(schedule.pattern.blockSize, [&](auto size) {
     constexpr int B = decltype(size)::value;
     for (int first = 0; first < b.columns; first += columnsPerSweep) {
-      const DenseView<const T> part = someColumns(b, first);
+      const DenseView<const T> part = someColumns(b, first, columnsPerSweep);
       const auto method =
           packsPay(schedule, part.columns) ? substitutePacks<B, T, Stored> : substituteColumns<B, T, Stored>;
-      method(schedule, sweeps, part, someColumns(x, first), work);
+      method(schedule, sweeps, part, someColumns(x, first, columnsPerSweep), work);
     }
   });
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "gpu/blocks.cuh"
+#include "gpu/warp_waiting.cuh"
 
 namespace Trigon::core {
 
@@ -21,15 +22,11 @@ struct Unknowns {
       return Value::at(data, row);
   }
 
-  // These do for a row what the functions of self_signalling.cuh do for one value.
+  // These do for a row what the functions of waiting.cuh do for one value.
 
   __device__ __forceinline__ Value peek(int row) const {
     if constexpr (packed) {
-      return fromWords([&](int k) {
-        Word word;
-        asm volatile("ld.relaxed.gpu.global.v2.b64 {%0,%1}, [%2];" : "=l"(word.x), "=l"(word.y) : "l"(words(row) + k));
-        return word;
-      });
+      return fromWords([&](int k) { return peekWord(words(row) + k); });
     } else {
       return Value::from([&](int i) { return core::peek(data + row * B + i); });
     }
@@ -44,9 +41,7 @@ struct Unknowns {
 
   /// For a pack, whose values the caller has tagged.
   __device__ __forceinline__ void storeVisibly(int row, const Value& value) const {
-    toWords(value, [&](int k, Word word) {
-      asm volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1,%2};" ::"l"(words(row) + k), "l"(word.x), "l"(word.y));
-    });
+    toWords(value, [&](int k, Word word) { storeWordVisibly(words(row) + k, word); });
   }
 
  private:

@@ -1,8 +1,7 @@
-// The only uses of Trilinos's private parts. They are tried when the build is configured.
+// Writes an Amesos2::Status, whose fields are private.
 #pragma once
 
 #include <Amesos2_Status.hpp>
-#include <Trilinos_Details_LinearSolverFactory.hpp>
 #include <cstddef>
 
 namespace Trigon::adapters {
@@ -42,17 +41,5 @@ class Amesos2::SolverCore<Trigon::adapters::StatusKey, void, void> {
 namespace Trigon::adapters {
 
 using StatusWriter = ::Amesos2::SolverCore<StatusKey, void, void>;
-
-/// In the linear solver registry the first factory for a package wins, and the stock ones register as they load.
-/// Taking their place needs the private map, which an explicit instantiation may name.
-template <class Repository>
-inline typename Repository::map_type** registryMap = nullptr;
-
-template <class Repository, typename Repository::map_type** map>
-struct RegistryOpener {
-  static inline const bool opened = (registryMap<Repository> = map) != nullptr;
-};
-
-#define TRIGON_OPEN_REPOSITORY(...) template struct RegistryOpener<__VA_ARGS__, &__VA_ARGS__::factories_>;
 
 }  // namespace Trigon::adapters

@@ -1,0 +1,24 @@
+// What an elimination says about its matrix, without a solve.
+#pragma once
+
+#include "algebra/totals.hpp"
+#include "engine/engine.hpp"
+
+namespace Trigon::core {
+
+struct Evidence {
+  int failedRow = -1;      ///< that of the first pivot that is not positive; the rest then means nothing
+  double failedRatio = 0;  ///< of that pivot to its diagonal entry
+  /// The largest diagonal entry over its pivot, or the border's g^H A^-1 g if that is more. Either grows with the
+  /// reciprocal of the least eigenvalue.
+  double response = 0;
+  bool largeInverses = false;  ///< so solves may need refinement
+
+  bool failed() const { return failedRow >= 0; }
+};
+
+/// Waits for the device.
+template <class T>
+Evidence examine(Totals& totals, const HermitianMatrix<T>& matrix, const Pivots<T>& pivots);
+
+}  // namespace Trigon::core

@@ -1,0 +1,93 @@
+#include "Trigon/core/analysis.hpp"
+
+#include <algorithm>
+
+#include "runtime/profiling.hpp"
+#include "solver/analyzed_pattern.hpp"
+
+namespace Trigon::core {
+
+AnalyzedPattern::Arrays::Arrays(const Executor& executor, const PatternView& view, const Choice& choice,
+                                const Usage& usage)
+    : statistics{choice.method.info.name, executor.memory(), {}, view.rows, view.entries} {
+  const ProfilerRange range("Trigon analyze");
+  input = readPattern(executor, view);
+  if (view.rows > 0 && choice.method.plan != nullptr)
+    plan = choice.method.plan(input.pattern, choice.options, usage, statistics);
+}
+
+AnalyzedPattern::AnalyzedPattern(const Choice& choice, const PatternView& view, Placement placement, int scalarBytes,
+                                 bool ownVectors)
+    : choice(choice),
+      vectors(ownVectors ? Memory::device : memoryOfVectors(view, placement)),
+      part(view.part),
+      arrays(deviceForSize(choice.device, view, placement), placement, view, choice, Usage{scalarBytes, vectors}) {
+  const WorkScope scope(arrays.executor());
+  arrays.executor().finish();
+}
+
+Analysis::Analysis(std::string_view name, const PatternView& pattern, const Options& options, Placement placement)
+    : shared_(std::make_shared<AnalyzedPattern>(Choice(requireFactorization(name), options), pattern, placement,
+                                                sizeof(float))) {}
+
+const Statistics& Analysis::statistics() const { return shared_->arrays->statistics; }
+
+std::vector<int> Analysis::permutation() const {
+  const auto& arrays = shared_->arrays;
+  const WorkScope scope(arrays.executor());
+  return arrays->plan ? arrays->plan->permutation() : std::vector<int>();
+}
+
+std::int64_t Analysis::bytes() const {
+  const auto& arrays = shared_->arrays;
+  return arrays->input.bytes() + (arrays->plan ? arrays->plan->bytes() : 0);
+}
+
+bool Analysis::matches(std::string_view name, const PatternView& pattern, const Options& options,
+                       Placement placement) const {
+  const AnalyzedPattern& own = *shared_;
+  const Choice choice(requireFactorization(name), options);
+  if (&choice.method != &own.choice.method || choice.options != own.choice.options ||
+      pattern.rows != statistics().rows || pattern.entries != statistics().entries || pattern.part != own.part ||
+      memoryOfVectors(pattern, placement) != own.vectors) {
+    return false;
+  }
+  const Executor executor(deviceForSize(choice.device, pattern, placement), placement);
+  const Executor& ours = own.arrays.executor();
+  if (executor.name() != ours.name() || placement.allocator != ours.placement().allocator) return false;
+  const WorkScope scope(executor);
+  FirstFault fault(executor);
+  PatternComparison comparison;
+  comparison.start(own.arrays->input.lendTo(executor), pattern, fault.reporter());
+  return !fault.take();
+}
+
+Analysis AnalysisCache::get(std::string_view name, const PatternView& pattern, const Options& options,
+                            Placement placement) {
+  // Other threads do not wait for a comparison or an analysis.
+  std::unique_lock lock(mutex_);
+  const std::list<Analysis> candidates = kept_;
+  lock.unlock();
+  const auto found = std::find_if(candidates.begin(), candidates.end(),
+                                  [&](const Analysis& old) { return old.matches(name, pattern, options, placement); });
+  if (found == candidates.end()) ++misses_;
+  Analysis analysis = found != candidates.end() ? *found : Analysis(name, pattern, options, placement);
+  if (analysis.bytes() > mostBytes_) return analysis;
+
+  constexpr int mostKept = 16;  // each is compared with the next pattern of its size
+  lock.lock();
+  kept_.remove_if([&](const Analysis& old) { return &old.statistics() == &analysis.statistics(); });
+  kept_.push_front(analysis);
+  std::int64_t bytes = 0;
+  int count = 0;
+  const auto beyond = [&](const Analysis& old) { return (bytes += old.bytes()) > mostBytes_ || ++count > mostKept; };
+  kept_.erase(std::find_if(kept_.begin(), kept_.end(), beyond), kept_.end());
+  return analysis;
+}
+
+void AnalysisCache::clear() {
+  const std::lock_guard lock(mutex_);
+  kept_.clear();
+}
+
+}  // namespace Trigon::core

@@ -1,0 +1,67 @@
+// What lies behind an Analysis, and the numbers that each of its users adds.
+#pragma once
+
+#include <memory>
+
+#include "solver/placed.hpp"
+#include "solver/registry.hpp"
+
+namespace Trigon::core {
+
+/// A method with its resolved options.
+struct Choice {
+  Choice(const Method& method, const Options& given)
+      : method(method),
+        options(resolveOptions(method.info.name, method.info.options, given)),
+        device(method.device(options)) {}
+
+  const Method& method;
+  const Options options;
+  const std::string device;
+};
+
+struct AnalyzedPattern {
+  struct Arrays {
+    Arrays(const Executor& executor, const PatternView& view, const Choice& choice, const Usage& usage);
+
+    InputPattern input;
+    Statistics statistics;
+    std::unique_ptr<const Plan> plan;  ///< null without rows, or if the method has none
+  };
+
+  /// With `ownVectors`, they will be where the work runs, as CG's are.
+  AnalyzedPattern(const Choice& choice, const PatternView& view, Placement placement, int scalarBytes,
+                  bool ownVectors = false);
+
+  /// For the executor of a user of this analysis.
+  std::string device() const { return arrays.executor().onGpu() ? "cuda" : "host"; }
+  Placement beside(Placement placement) const {
+    if (arrays.executor().onGpu()) placement.gpu = arrays.executor().gpu();
+    return placement;
+  }
+
+  const Choice choice;
+  const Memory vectors;
+  const bool part;
+  Placed<Arrays> arrays;
+};
+
+/// The matrix and the engine of one user of an analysis, which must outlive them, as must the statistics.
+template <class T>
+struct Numbers {
+  Numbers(const Executor& executor, const AnalyzedPattern& analysis, Preparation preparation, Statistics& statistics)
+      : given(executor, analysis.arrays->input, analysis.choice.options),
+        matrix(given, {preparation.rescale, preparation.emptyRows, analysis.part}) {
+    statistics = analysis.arrays->statistics;
+    if (const Plan* plan = analysis.arrays->plan.get()) {
+      engine =
+          std::get<Makers<T>>(analysis.choice.method.makers).engine(*plan, matrix, analysis.choice.options, statistics);
+    }
+  }
+
+  Matrix<T> given;
+  HermitianMatrix<T> matrix;
+  std::unique_ptr<Engine<T>> engine;
+};
+
+}  // namespace Trigon::core

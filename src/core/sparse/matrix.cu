@@ -1,0 +1,122 @@
+#include <sstream>
+
+#include "runtime/for_each.cuh"
+#include "runtime/scalar.hpp"
+#include "runtime/staging.hpp"
+#include "sparse/matrix.hpp"
+
+namespace Trigon::core {
+namespace {
+
+enum Finding { notFinite = PatternComparison::kinds, asymmetric, diagonalNotPositive, extreme };
+
+template <class T>
+struct Load {
+  using Real = RealOf<T>;
+  /// Evening out a difference this small costs a third of the promised backward error at worst.
+  static constexpr Real rounding = 16 * epsilon<T>;
+  /// Half the exponents leave room for products, and for the short mantissas of the tensor cores.
+  static constexpr Real largest = sizeof(Real) == 4 ? 0x1p64 : 0x1p512;
+
+  const int* columns;
+  const int* mirror;
+  const int* diagonal;
+  const T* input;
+  T* values;
+  Real* scales;
+  FirstFault::Reporter report;
+
+  TRIGON_HOST_DEVICE void operator()(int k) const {
+    const int image = mirror[k];
+    T value = input[k];
+    const T other = conjugate(input[image]);
+    if (!isFinite(value)) {
+      report(notFinite, k);
+    } else if (value != other) {
+      // The smaller diagonal entry counts, or a penalty would hide all that its row says of its neighbours.
+      const Real size = std::max({magnitude(value), magnitude(other), std::min(diagonalOf(k), diagonalOf(image))});
+      if (magnitude(value - other) > rounding * size) {
+        report.mark(asymmetric);
+      } else {
+        // A zero stays, since it may be in a boundary row.
+        value = value == T(0) || other == T(0) ? T(0) : meanOf(value, other);
+      }
+    }
+    values[k] = value;
+    if (image != k) return;
+    const Real size = value == T(0) ? 1 : magnitude(value);
+    scales[columns[k]] = 1 / cuda::std::sqrt(size);
+    if (!(realPart(value) > 0)) report.mark(diagonalNotPositive);
+    if (size > largest || size < 1 / largest) report.mark(extreme);
+  }
+
+  TRIGON_HOST_DEVICE Real diagonalOf(int k) const { return magnitude(input[diagonal[columns[k]]]); }
+};
+
+}  // namespace
+
+OptionSpec triangleOption() {
+  return {
+      "One triangle", false, {}, "Whether only one of a(i,j) and a(j,i) is stored. The other is then its conjugate."};
+}
+
+template <class T>
+Matrix<T>::Matrix(const Executor& executor, const InputPattern& input, const Options& options)
+    : input_(input.lendTo(executor)),
+      oneTriangle_(isSetTo(options, triangleOption().name, true)),
+      values_(executor, pattern().entries()),
+      scales_(executor, pattern().rows),
+      fault_(executor) {}
+
+template <class T>
+void Matrix<T>::load(const void* values, Memory memory, const PatternView* view) {
+  const Pattern& own = pattern();
+  if (view != nullptr) comparison_.start(input_, *view, fault_.reporter());
+  if (own.rows == 0) return;
+  try {
+    if (!input_.columns().empty() && values == nullptr) throw InvalidArgument("The matrix's values are null.");
+    const T* input = stageIn(executor(), values, input_.columns().size(), memory, staged_);
+    if (!input_.canonical()) {
+      sumSources(input_, oneTriangle_, input, summed_.reserve(executor(), own.entries()));
+      input = summed_.data();
+    }
+    forEach(executor(), own.entries(),
+            Load<T>{own.columns.data(), own.mirror.data(), own.diagonal.data(), input, values_.data(), scales_.data(),
+                    fault_.reporter()});
+  } catch (const Error&) {
+    fault_.take();  // or the next values would be blamed for this pattern
+    throw;
+  }
+  const FirstFault::Findings found = fault_.takeAll();
+  PatternComparison::judge(input_, found);
+  if (const int k = found.at(notFinite); found.has(notFinite)) {
+    failureAt(k, Failure::Kind::notFinite, "The matrix is not finite: entry ({row}, {column}) is " + valueText(k) + ".")
+        .raise();
+  }
+  survey_ = {found.has(asymmetric), found.has(diagonalNotPositive), found.has(extreme)};
+}
+
+template <class T>
+std::int64_t Matrix<T>::bytes() const {
+  return input_.bytes() + static_cast<std::int64_t>(scales_.bytes() + values_.bytes() * (input_.canonical() ? 1 : 2));
+}
+
+template <class T>
+Failure Matrix<T>::failureAt(int k, Failure::Kind kind, std::string text) const {
+  return {kind, std::move(text), pattern().columns.read(pattern().mirror.read(k)), pattern().columns.read(k)};
+}
+
+template <class T>
+std::string Matrix<T>::valueText(int k) const {
+  const T value = values_.read(k);
+  std::ostringstream text;
+  text.precision(cuda::std::numeric_limits<RealOf<T>>::digits10);
+  text << realPart(value);
+  if (isComplex<T>) text << std::showpos << imaginaryPart(value) << 'i';
+  return text.str();
+}
+
+#define INSTANTIATE(T) template class Matrix<T>;
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::core
