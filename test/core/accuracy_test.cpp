@@ -93,6 +93,27 @@ TYPED_TEST(Accuracy, SlightAsymmetryIsSolvedAsGivenInEveryMode) {
   }
 }
 
+TYPED_TEST(Accuracy, NoSolveReadsTheCallersValues) {
+  using Scalar = typename TypeParam::Scalar;
+  const Executor executor(TypeParam::memory == Memory::host ? "host" : "cuda", {});
+  Entries bounded = tridiagonal(9);
+  makeBoundaryRow(bounded, 0, -1);
+  Entries skewed = tridiagonal(9);
+  skewed[{3, 4}] *= 1 + 1000 * std::numeric_limits<RealOf<Scalar>>::epsilon();
+  for (const int steps : {0, 1}) {
+    for (const Entries& entries : {tridiagonal(9), bounded, skewed}) {
+      const Matrix<Scalar> a(9, entries);
+      Array<Scalar> values(executor, a.values);
+      auto solver = this->make("Trigon_Cholesky", {{"Refinement steps", steps}});
+      solver.analyze(a.view().pattern);
+      solver.refactor(values.data(), executor.memory());
+      values.fillBytes(0);
+      executor.synchronize();
+      EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+    }
+  }
+}
+
 TYPED_TEST(Accuracy, APenaltyHidesNoAsymmetryOfItsRow) {
   using Scalar = typename TypeParam::Scalar;
   Entries entries = tridiagonal(30);

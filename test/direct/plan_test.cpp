@@ -16,7 +16,7 @@ Machine smallGpu() {
   Machine machine = Machine::gpu();
   machine.updateBand = 2;
   machine.phaseFlops = 1e6;
-  machine.launchWorkspace = 1;
+  machine.spareScalars = 0;
   machine.lightTasks = 1;
   return machine;
 }
@@ -80,10 +80,13 @@ TEST_P(Planned, EachTileIsFinishedOnceAndAfterAllThatItReads) {
 TEST_P(Planned, NoBuffersOverlapWhileBothAreAlive) {
   const int count = static_cast<int>(fronts.size());
   std::vector<int> first(count, INT_MAX);
+  std::vector<int> firstUpdate(count, INT_MAX);
   std::vector<int> last(count, 0);
   forEachTask([&](TileTask task, int launch) {
     first[task.front] = std::min(first[task.front], launch);
     last[task.front] = launch;
+    if ((task.column + 1) * tileSize > fronts[task.front].pivots)
+      firstUpdate[task.front] = std::min(firstUpdate[task.front], launch);
   });
   std::int64_t apart = 0;
   for (int launch = 0; launch < plan.factorLaunches; ++launch) {
@@ -96,7 +99,8 @@ TEST_P(Planned, NoBuffersOverlapWhileBothAreAlive) {
       alive.emplace_back(front.factor, front.factorSize());
       if (launch <= last[f] && diagonalsRoom(front) > 0) alive.emplace_back(front.diagonals, diagonalsRoom(front));
       const std::int64_t rows = front.updateRows();
-      if (tree.parent[f] < 0 || launch <= last[tree.parent[f]]) alive.emplace_back(front.update, rows * (rows + 1) / 2);
+      if (launch >= firstUpdate[f] && (tree.parent[f] < 0 || launch <= last[tree.parent[f]]))
+        alive.emplace_back(front.update, rows * (rows + 1) / 2);
     }
     std::sort(alive.begin(), alive.end());
     std::int64_t end = 0;

@@ -64,6 +64,26 @@ TEST(Gallery, CacheGivesTheSameMatrix) {
   EXPECT_TRUE(cached.offsets == made.offsets && cached.columns == made.columns && cached.values == made.values);
 }
 
+TEST(Gallery, CadPartsHaveTheEnergyOfAUniformStretch) {
+  // The unit tetrahedron, held in z = 0, with u = (0, 0, z). Nodes 5 to 10 are the middles of the edges.
+  const std::string nodes =
+      "GRID,1,,0.,0.,0.\nGRID,2,,1.,0.,0.\nGRID,3,,0.,1.,0.\nGRID,4,,0.,0.,1.\nGRID,5,,.5,0.,0.\nGRID,6,,.5,.5,0.\n"
+      "GRID,7,,0.,.5,0.\nGRID,8,,0.,0.,.5\nGRID,9,,.5,0.,.5\nGRID,10,,0.,.5,.5\n"
+      "SPC,1,1,123\nSPC,1,2,123\nSPC,1,3,123\nSPC,1,5,123\nSPC,1,6,123\nSPC,1,7,123\n";
+  const test::Scratch scratch;
+  for (const auto& [cell, rows] :
+       {std::pair("CTETRA,1,1,1,2,3,4\n", 3), {"CTETRA,1,1,1,2,3,4,5,6\r\n,7,8,9,10\r\n", 12}}) {
+    const auto a = load(scratch.write("part.nas", nodes + cell));
+    ASSERT_EQ(a.rows, rows);
+    const auto u = [](int row) { return row % 3 != 2 ? 0 : row == 2 ? 1 : 0.5; };
+    double energy = 0;
+    for (int i = 0; i < a.rows; ++i) {
+      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) energy += u(i) * a.values[k] * u(a.columns[k]);
+    }
+    EXPECT_NEAR(energy, 0.7 / (1.3 * 0.4) / 6, 1e-14);
+  }
+}
+
 TEST(Gallery, RefusesOtherNames) {
   for (const char* name : {"lap4d-3", "lap2d", "lap2d-", "lap2d-0", "lap2d--1", "lap2d-3x", "lap3d-9999"}) {
     EXPECT_THROW(make(name), InvalidArgument) << name;

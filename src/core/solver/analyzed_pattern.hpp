@@ -49,8 +49,9 @@ struct AnalyzedPattern {
 /// The matrix and the engine of one user of an analysis, which must outlive them, as must the statistics.
 template <class T>
 struct Numbers {
-  Numbers(const Executor& executor, const AnalyzedPattern& analysis, Preparation preparation, Statistics& statistics)
-      : given(executor, analysis.arrays->input, analysis.choice.options),
+  Numbers(const Executor& executor, const AnalyzedPattern& analysis, Preparation preparation, Statistics& statistics,
+          bool borrows = false)
+      : given(executor, analysis.arrays->input, analysis.choice.options, borrows),
         matrix(given, {preparation.rescale, preparation.emptyRows, analysis.part}) {
     statistics = analysis.arrays->statistics;
     if (const Plan* plan = analysis.arrays->plan.get()) {

@@ -19,15 +19,16 @@ class Factorization<Scalar>::Implementation {
 
   struct State : Numbers<T> {
     State(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
-        : Numbers<T>(executor, analysis, preparationFor(analysis.choice), statistics) {
+        : Numbers<T>(executor, analysis,
+                     isDirect(analysis) ? preparationForSafeguards(analysis.choice.options) : Preparation{}, statistics,
+                     isDirect(analysis)) {
       if (auto* direct = dynamic_cast<DirectEngine<T>*>(this->engine.get())) {
         safeguards.emplace(*direct, this->matrix, analysis.choice.options, statistics);
       }
     }
 
-    static Preparation preparationFor(const Choice& choice) {
-      return choice.method.info.kind == SolverInfo::Kind::direct ? preparationForSafeguards(choice.options)
-                                                                 : Preparation{};
+    static bool isDirect(const AnalyzedPattern& analysis) {
+      return analysis.choice.method.info.kind == SolverInfo::Kind::direct;
     }
 
     std::optional<Safeguards<T>> safeguards;
@@ -75,6 +76,8 @@ class Factorization<Scalar>::Implementation {
     placed->given.load(values, memory, pattern);
     placed->matrix.update();
     if (placed->engine) placed->safeguards ? placed->safeguards->factor() : placed->engine->factor();
+    if (placed->safeguards)
+      placed->given.endLoan(placed->safeguards->refines() || placed->matrix.boundary() != nullptr);
     factored = true;
   }
 

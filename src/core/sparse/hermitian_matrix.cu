@@ -39,10 +39,12 @@ struct Symmetrize {
     if (image == k && !(realPart(value) > 0)) report(diagonalNotPositive, k);
     if (image != k && value != T(0) && other != T(0)) report.mark(paired);
     if (value == other) return;
+    const T rowDiagonal = given[diagonal[row]];
+    const T columnDiagonal = given[diagonal[columns[k]]];
+    if (differOnlyByRounding(value, other, std::min(magnitude(rowDiagonal), magnitude(columnDiagonal)))) return;
     report.mark(skew);
     const T gap = value - other;
-    if (isTooAsymmetric(realPart(gap), imaginaryPart(gap), realPart(given[diagonal[row]]),
-                        realPart(given[diagonal[columns[k]]]))) {
+    if (isTooAsymmetric(realPart(gap), imaginaryPart(gap), realPart(rowDiagonal), realPart(columnDiagonal))) {
       report(notHermitian, k);
     }
   }

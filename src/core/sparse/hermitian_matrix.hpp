@@ -30,7 +30,7 @@ class HermitianMatrix {
   const Executor& executor() const { return given_.executor(); }
   const Pattern& pattern() const { return given_.pattern(); }
   FirstFault& fault() const { return given_.fault(); }
-  /// Exactly Hermitian. The address may change with any call that is not const.
+  /// Hermitian but for rounding. The address may change with any call that is not const.
   const T* values() const { return copied_ ? copy_.data() : given_.values(); }
   const Real* scales() const { return rescaled_ ? scales_.data() : given_.scales(); }
 

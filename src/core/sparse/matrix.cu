@@ -1,4 +1,5 @@
 #include <sstream>
+#include <utility>
 
 #include "runtime/for_each.cuh"
 #include "runtime/scalar.hpp"
@@ -13,8 +14,6 @@ enum Finding { notFinite = PatternComparison::kinds, asymmetric, diagonalNotPosi
 template <class T>
 struct Load {
   using Real = RealOf<T>;
-  /// Evening out a difference this small costs a third of the promised backward error at worst.
-  static constexpr Real rounding = 16 * epsilon<T>;
   /// Half the exponents leave room for products, and for the short mantissas of the tensor cores.
   static constexpr Real largest = sizeof(Real) == 4 ? 0x1p64 : 0x1p512;
 
@@ -22,27 +21,20 @@ struct Load {
   const int* mirror;
   const int* diagonal;
   const T* input;
-  T* values;
+  T* copy;  ///< or null
   Real* scales;
   FirstFault::Reporter report;
 
   TRIGON_HOST_DEVICE void operator()(int k) const {
     const int image = mirror[k];
-    T value = input[k];
+    const T value = input[k];
     const T other = conjugate(input[image]);
     if (!isFinite(value)) {
       report(notFinite, k);
-    } else if (value != other) {
-      // The smaller diagonal entry counts, or a penalty would hide all that its row says of its neighbours.
-      const Real size = std::max({magnitude(value), magnitude(other), std::min(diagonalOf(k), diagonalOf(image))});
-      if (magnitude(value - other) > rounding * size) {
-        report.mark(asymmetric);
-      } else {
-        // A zero stays, since it may be in a boundary row.
-        value = value == T(0) || other == T(0) ? T(0) : meanOf(value, other);
-      }
+    } else if (value != other && !differOnlyByRounding(value, other, std::min(diagonalOf(k), diagonalOf(image)))) {
+      report.mark(asymmetric);
     }
-    values[k] = value;
+    if (copy != nullptr) copy[k] = value;
     if (image != k) return;
     const Real size = value == T(0) ? 1 : magnitude(value);
     scales[columns[k]] = 1 / cuda::std::sqrt(size);
@@ -61,10 +53,11 @@ OptionSpec triangleOption() {
 }
 
 template <class T>
-Matrix<T>::Matrix(const Executor& executor, const InputPattern& input, const Options& options)
+Matrix<T>::Matrix(const Executor& executor, const InputPattern& input, const Options& options, bool borrows)
     : input_(input.lendTo(executor)),
       oneTriangle_(isSetTo(options, triangleOption().name, true)),
-      values_(executor, pattern().entries()),
+      borrows_(borrows && input.canonical()),
+      own_(executor, borrows_ ? 0 : pattern().entries()),
       scales_(executor, pattern().rows),
       fault_(executor) {}
 
@@ -75,14 +68,15 @@ void Matrix<T>::load(const void* values, Memory memory, const PatternView* view)
   if (own.rows == 0) return;
   try {
     if (!input_.columns().empty() && values == nullptr) throw InvalidArgument("The matrix's values are null.");
-    const T* input = stageIn(executor(), values, input_.columns().size(), memory, staged_);
+    const T* input = stageIn(executor(), values, input_.columns().size(), memory, input_.canonical() ? own_ : staged_);
     if (!input_.canonical()) {
-      sumSources(input_, oneTriangle_, input, summed_.reserve(executor(), own.entries()));
-      input = summed_.data();
+      sumSources(input_, oneTriangle_, input, own_.data());
+      input = own_.data();
     }
+    values_ = borrows_ ? input : own_.data();
     forEach(executor(), own.entries(),
-            Load<T>{own.columns.data(), own.mirror.data(), own.diagonal.data(), input, values_.data(), scales_.data(),
-                    fault_.reporter()});
+            Load<T>{own.columns.data(), own.mirror.data(), own.diagonal.data(), input,
+                    values_ != input ? own_.data() : nullptr, scales_.data(), fault_.reporter()});
   } catch (const Error&) {
     fault_.take();  // or the next values would be blamed for this pattern
     throw;
@@ -97,8 +91,17 @@ void Matrix<T>::load(const void* values, Memory memory, const PatternView* view)
 }
 
 template <class T>
+void Matrix<T>::endLoan(bool keep) {
+  if (values_ == own_.data()) return;
+  const T* borrowed = std::exchange(values_, keep ? own_.reserve(executor(), pattern().entries()) : nullptr);
+  if (!keep) return;
+  executor().copy(own_.data(), executor().memory(), borrowed, executor().memory(), own_.bytes());
+  executor().synchronize();
+}
+
+template <class T>
 std::int64_t Matrix<T>::bytes() const {
-  return input_.bytes() + static_cast<std::int64_t>(scales_.bytes() + values_.bytes() * (input_.canonical() ? 1 : 2));
+  return input_.bytes() + static_cast<std::int64_t>(scales_.bytes() + own_.bytes());
 }
 
 template <class T>
@@ -108,7 +111,7 @@ Failure Matrix<T>::failureAt(int k, Failure::Kind kind, std::string text) const 
 
 template <class T>
 std::string Matrix<T>::valueText(int k) const {
-  const T value = values_.read(k);
+  const T value = executor().read(values_ + k);
   std::ostringstream text;
   text.precision(cuda::std::numeric_limits<RealOf<T>>::digits10);
   text << realPart(value);

@@ -1,18 +1,27 @@
 // The caller's matrix in canonical form, with what one pass over it shows. Any engine starts from this.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
 #include "Trigon/core/errors.hpp"
 #include "Trigon/core/options.hpp"
-#include "runtime/type_map.hpp"
+#include "runtime/scalar.hpp"
 #include "sparse/input_pattern.hpp"
 
 namespace Trigon::core {
 
 /// The row "One triangle" of every solver's option table.
 OptionSpec triangleOption();
+
+/// Whether an entry and the conjugate of its mirror image are so close that an engine may take either: that costs a
+/// third of the promised backward error at worst. `diagonal` is the smaller of their rows' diagonal entries, or a
+/// penalty would hide all that its row says of its neighbours.
+template <class T>
+TRIGON_HOST_DEVICE bool differOnlyByRounding(T value, T other, RealOf<T> diagonal) {
+  return magnitude(value - other) <= 16 * epsilon<T> * std::max({magnitude(value), magnitude(other), diagonal});
+}
 
 /// Which of the later steps the values need.
 struct Survey {
@@ -24,17 +33,18 @@ struct Survey {
 template <class T>
 class Matrix {
  public:
-  /// `input` must outlive the matrix.
-  Matrix(const Executor& executor, const InputPattern& input, const Options& options);
+  /// `input` must outlive the matrix. One that `borrows` does not copy values that it can read where they are.
+  Matrix(const Executor& executor, const InputPattern& input, const Options& options, bool borrows = false);
 
-  /// Copies the values, which must be finite. Mirror images that differ only by rounding are made equal. If a pattern
-  /// is given, it must be the one analyzed. Waits for the device.
+  /// The values must be finite. If a pattern is given, it must be the one analyzed. Waits for the device.
   void load(const void* values, Memory memory, const PatternView* pattern = nullptr);
+  /// Hands borrowed values back, after copying them if they are to be kept.
+  void endLoan(bool keep);
 
   const Executor& executor() const { return *input_.pattern.executor; }
   const Pattern& pattern() const { return input_.pattern; }
   /// One for each entry of pattern().
-  const T* values() const { return values_.data(); }
+  const T* values() const { return values_; }
   /// 1 / sqrt|a(i,i)|, which scales the diagonal to one. It is 1 where the diagonal is zero.
   const RealOf<T>* scales() const { return scales_.data(); }
   const Survey& survey() const { return survey_; }
@@ -48,9 +58,10 @@ class Matrix {
 
  private:
   InputPattern input_;
-  bool oneTriangle_;
+  bool oneTriangle_, borrows_;
   PatternComparison comparison_;
-  Array<T> values_, staged_, summed_;
+  const T* values_ = nullptr;
+  Array<T> own_, staged_;
   Array<RealOf<T>> scales_;
   Survey survey_;
   mutable FirstFault fault_;

@@ -14,10 +14,10 @@ struct Machine {
   /// Subtrees with this many flops fill the machine by themselves, so they are finished one after the other.
   double phaseFlops = 3e12;
 
-  /// Memory is reused only from one launch to the next. A launch ends once it has taken this many scalars of workspace,
-  /// or the factor's size over the divisor, whichever is more: more launches save memory, and each costs a drained GPU.
-  std::int64_t launchWorkspace = 16 << 20;
-  int launchWorkspaceDivisor = 8;
+  /// Memory is reused only from one launch to the next, and each launch costs a drained GPU. For fewer of them, the
+  /// arena may exceed its least size by this share, or by this many scalars.
+  double spareShare = 0.03;
+  std::int64_t spareScalars = 8 << 20;
 
   /// In the solve, one warp takes a block row of a front up to this size, since such tasks are all latency. That needs
   /// two more launches, which pay from this many tasks on.
@@ -36,8 +36,9 @@ struct Machine {
 
 namespace tuning {
 
-/// Bounds the launches, whose memory is placed in quadratic time.
 inline constexpr int mostPhases = 16;
+/// Workspace is placed in quadratic time, in pieces of the factor's size over this, unless a single array is larger.
+inline constexpr int regionsPerFactor = 256;
 
 /// Block rows this close to a solve task's own are on the critical path, so it polls for them without pause.
 inline constexpr int urgentBlockRows = 2;

@@ -30,6 +30,8 @@ class Safeguards {
 
   /// Whether solves are checked, and so wait for the device and may fail. Those of a benign matrix are not.
   bool checksSolves() const { return checked_; }
+  /// Whether they read the matrix.
+  bool refines() const { return checked_ || leastSteps_ > 0; }
   /// x = A^-1 b or A^-H b, as applyInverse() takes them. If that misses its bound, it throws or returns false.
   bool solve(DenseView<const T> b, DenseView<T> x, bool adjoint);
   /// A column for each held row, which is one in that row and zero in the others that are held.
