@@ -95,7 +95,7 @@ TYPED_TEST(Accuracy, SlightAsymmetryIsSolvedAsGivenInEveryMode) {
 
 TYPED_TEST(Accuracy, NoSolveReadsTheCallersValues) {
   using Scalar = typename TypeParam::Scalar;
-  const Executor executor(TypeParam::memory == Memory::host ? "host" : "cuda", {});
+  const Executor executor(this->device);
   Entries bounded = tridiagonal(9);
   makeBoundaryRow(bounded, 0, -1);
   Entries skewed = tridiagonal(9);

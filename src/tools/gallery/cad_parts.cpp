@@ -24,11 +24,13 @@ struct Mesh {
 std::vector<std::vector<std::string>> readCards(io::LineReader& file) {
   std::vector<std::vector<std::string>> cards;
   while (const auto line = file.next()) {
-    if (cards.empty() || line->substr(0, 1) != ",") cards.emplace_back();
-    for (std::size_t begin = 0, end = 0; begin < line->size(); begin = end + 1) {
+    const bool continues = !cards.empty() && line->substr(0, 1) == ",";
+    std::vector<std::string>& card = continues ? cards.back() : cards.emplace_back();
+    for (std::size_t begin = continues ? 1 : 0, end = 0; begin < line->size(); begin = end + 1) {
       end = std::min(line->find_first_of(",\r", begin), line->size());
-      if (end > begin) cards.back().emplace_back(line->substr(begin, end - begin));
+      card.emplace_back(line->substr(begin, end - begin));
     }
+    while (!card.empty() && card.back().empty()) card.pop_back();
   }
   return cards;
 }
