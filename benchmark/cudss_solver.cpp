@@ -1,4 +1,4 @@
-// cuDSS 1.0 or later, at its best: told that the matrix is positive definite, with its own ordering on all threads.
+// cuDSS 1.0 or later, at its best: told the form of the matrix, with its own ordering on all threads.
 #include <cudss.h>
 
 #include <array>
@@ -18,23 +18,22 @@ using MatrixHandle = std::unique_ptr<cudssMatrix, decltype(&cudssMatrixDestroy)>
 template <class Scalar>
 class Cudss final : public DirectSolver {
  public:
-  Cudss(System<Scalar>& system, bool tuned) : system_(system) {
+  Cudss(System<Scalar>& system, core::Form form, CudssSetting setting) : system_(system) {
     require(cudssCreate(&handle_));
     require(cudssSetThreadingLayer(handle_, TRIGON_CUDSS_THREADING_LAYER));
     require(cudssConfigCreate(&config_));
-    if (tuned) {
-      int levels = 14;
-      cudssMatchingAlg_t matching = CUDSS_MATCHING_ALG_NONE;
-      require(cudssConfigSet(config_, CUDSS_CONFIG_ND_NLEVELS, &levels, sizeof(levels)));
-      require(cudssConfigSet(config_, CUDSS_CONFIG_MATCHING_ALG, &matching, sizeof(matching)));
-    }
+    if (setting != CudssSetting::defaults) set(CUDSS_CONFIG_ND_NLEVELS, 14);
+    if (setting == CudssSetting::deepWithoutMatching) set(CUDSS_CONFIG_MATCHING_ALG, CUDSS_MATCHING_ALG_NONE);
+    constexpr bool complex = core::isComplex<Scalar>;
+    constexpr std::array types{complex ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD,
+                               complex ? CUDSS_MTYPE_HERMITIAN : CUDSS_MTYPE_SYMMETRIC, CUDSS_MTYPE_SYMMETRIC,
+                               CUDSS_MTYPE_GENERAL};
     require(cudssDataCreate(handle_, &data_));
     const auto [pattern, values] = system.a();
     cudssMatrix_t a = nullptr;
     require(cudssMatrixCreateCsr(&a, pattern.rows, pattern.rows, pattern.entries, pattern.offsets.data(), nullptr,
                                  pattern.columns, values, CUDA_R_32I, CUDA_R_32I, type,
-                                 core::isComplex<Scalar> ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD, CUDSS_MVIEW_FULL,
-                                 CUDSS_BASE_ZERO));
+                                 types.at(static_cast<int>(form)), CUDSS_MVIEW_FULL, CUDSS_BASE_ZERO));
     a_.reset(a);
     useColumns(1);
   }
@@ -56,6 +55,11 @@ class Cudss final : public DirectSolver {
     execute(CUDSS_PHASE_SOLVE);
   }
 
+  bool refineMore() override {
+    set(CUDSS_CONFIG_IR_N_STEPS, ++steps_);
+    return true;
+  }
+
   Json facts() const override {
     std::string version;
     for (const libraryPropertyType property : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
@@ -64,6 +68,7 @@ class Cudss final : public DirectSolver {
       version += (version.empty() ? "" : ".") + std::to_string(number);
     }
     return {{"version", version},
+            {"refinement_steps", steps_},
             {"factor_entries", query<std::int64_t>(CUDSS_DATA_LU_NNZ)},
             {"peak_bytes", query<std::array<std::int64_t, 16>>(CUDSS_DATA_MEMORY_ESTIMATES)[1]}};
   }
@@ -72,6 +77,11 @@ class Cudss final : public DirectSolver {
   static constexpr cudaDataType_t type = core::TypeMap<Scalar>::dataType;
 
   void execute(int phase) { require(cudssExecute(handle_, phase, config_, data_, a_.get(), x_.get(), b_.get())); }
+
+  template <class Value>
+  void set(cudssConfigParam_t what, Value value) {
+    require(cudssConfigSet(config_, what, &value, sizeof(value)));
+  }
 
   template <class Value>
   Value query(cudssDataParam_t what) const {
@@ -98,18 +108,18 @@ class Cudss final : public DirectSolver {
   cudssConfig_t config_ = nullptr;
   cudssData_t data_ = nullptr;
   MatrixHandle a_{nullptr, cudssMatrixDestroy}, b_{nullptr, cudssMatrixDestroy}, x_{nullptr, cudssMatrixDestroy};
-  int columns_ = 0;
+  int columns_ = 0, steps_ = 0;
   bool factored_ = false;
 };
 
 }  // namespace
 
 template <class Scalar>
-std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system, bool tuned) {
-  return std::make_unique<Cudss<Scalar>>(system, tuned);
+std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system, core::Form form, CudssSetting setting) {
+  return std::make_unique<Cudss<Scalar>>(system, form, setting);
 }
 
-#define INSTANTIATE(Scalar) template std::unique_ptr<DirectSolver> makeCudss(System<Scalar>&, bool);
+#define INSTANTIATE(Scalar) template std::unique_ptr<DirectSolver> makeCudss(System<Scalar>&, core::Form, CudssSetting);
 TRIGON_FOR_PUBLIC_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::benchmark

@@ -21,6 +21,9 @@ class TrigonSolver final : public DirectSolver {
   Json facts() const override {
     const core::Statistics& statistics = solver_.statistics();
     return {{"ordering", statistics.ordering},
+            {"method", statistics.method},
+            {"plans", statistics.plans},
+            {"negative", statistics.inertia ? Json(statistics.inertia->negative) : Json()},
             {"factor_entries", statistics.factorEntries},
             {"factor_flops", statistics.factorFlops},
             {"peak_bytes", statistics.peakBytes},
@@ -35,29 +38,63 @@ class TrigonSolver final : public DirectSolver {
 
 using Maker = std::function<std::unique_ptr<DirectSolver>()>;
 
+/// Peers are told the cheapest form that the matrix allows. Trigon_Direct has to find it in the time measured.
 template <class Scalar>
-std::vector<std::pair<std::string, Maker>> enginesFor(System<Scalar>& system) {
+core::Form formOf(System<Scalar>& system) {
+  core::Factorization<Scalar> solver(
+      "Trigon_Direct",
+      {{"Device", std::string(system.executor.onGpu() ? "cuda" : "host")}, {core::nullPivotsKey, std::string("fix")}});
+  solver.factor(system.a());
+  const core::Statistics& found = solver.statistics();
+  if (found.method != "LDL") return found.method == "LU" ? core::Form::general : core::Form::definite;
+  return found.inertia ? core::Form::hermitian : core::Form::symmetric;
+}
+
+template <class Scalar>
+std::vector<std::pair<std::string, Maker>> enginesFor(System<Scalar>& system, core::Form form) {
   const bool gpu = system.executor.onGpu();
+  const bool definite = form == core::Form::definite;
   std::vector<std::pair<std::string, Maker>> engines;
   for (const core::SolverInfo& info : core::solvers()) {
-    if (info.kind != core::SolverInfo::Kind::direct || (!gpu && info.name != "Trigon_Cholesky")) continue;
+    const auto has = [&](const char* part) { return info.name.find(part) != std::string::npos; };
+    if (info.kind != core::SolverInfo::Kind::direct || (!gpu && !has("Trigon")) || (!definite && has("Cholesky")) ||
+        (form == core::Form::general && has("LDL")))
+      continue;
     engines.emplace_back(info.name, [&] { return std::make_unique<TrigonSolver<Scalar>>(info.name, system); });
   }
 #ifdef TRIGON_HAVE_CUDSS
-  for (const bool tuned : {false, true}) {
-    if (gpu) engines.emplace_back("cuDSS", [&, tuned] { return makeCudss(system, tuned); });
+  for (const CudssSetting setting : {CudssSetting::defaults, CudssSetting::deep, CudssSetting::deepWithoutMatching}) {
+    if (gpu && !(definite && setting == CudssSetting::deep))
+      engines.emplace_back("cuDSS", [&system, form, setting] { return makeCudss(system, form, setting); });
   }
 #endif
-#ifdef TRIGON_HAVE_CHOLMOD
   if constexpr (std::is_same_v<Scalar, double>) {
-    if (!gpu) engines.emplace_back("CHOLMOD", [&] { return makeCholmod(system); });
-  }
+#ifdef TRIGON_HAVE_CHOLMOD
+    if (!gpu && definite) engines.emplace_back("CHOLMOD", [&] { return makeCholmod(system); });
 #endif
+#ifdef TRIGON_HAVE_MUMPS
+    if (!gpu) engines.emplace_back("MUMPS", [&system, form] { return makeMumps(system, form); });
+#endif
+  }
   return engines;
 }
 
 template <class Scalar>
-Json timeEngine(const Maker& make, System<Scalar>& system, const Settings& settings) {
+constexpr double errorBound = sizeof(core::RealOf<Scalar>) == 4 ? 1e-5 : 1e-14;
+
+/// Gives a peer the fewest steps of refinement that meet the bound. Finding them is not timed.
+template <class Scalar>
+void chooseSteps(DirectSolver& solver, System<Scalar>& system) {
+  constexpr int mostSteps = 6;
+  for (int steps = 0; steps < mostSteps; ++steps) {
+    solver.solve(manyColumns);
+    if (system.backwardError(manyColumns) <= errorBound<Scalar> || !solver.refineMore()) break;
+  }
+  system.poison();
+}
+
+template <class Scalar>
+Json timeEngine(const Maker& make, System<Scalar>& system, const Settings& settings, bool mayNeedSteps) {
   const core::Executor& executor = system.executor;
   constexpr std::size_t mostFreshStarts = 5;
   std::vector<double> analyses;
@@ -70,6 +107,7 @@ Json timeEngine(const Maker& make, System<Scalar>& system, const Settings& setti
     system.poison();
     analyses.push_back(timeOnce(executor, [&] { solver->analyze(); }));
     factorizations.push_back(timeOnce(executor, [&] { solver->factor(); }));
+    if (mayNeedSteps) chooseSteps(*solver, system);
     const double solve = timeOnce(executor, [&] { solver->solve(1); });
     total += firstSolutions.emplace_back(analyses.back() + factorizations.back() + solve);
   }
@@ -84,12 +122,12 @@ Json timeEngine(const Maker& make, System<Scalar>& system, const Settings& setti
     error = std::max(error, system.backwardError(columns));
   }
   row["backward_error"] = error;
-  row["correct"] = error <= (sizeof(core::RealOf<Scalar>) == 4 ? 1e-5 : 1e-14);
+  row["correct"] = error <= errorBound<Scalar>;
   row.update(solver->facts());
   return row;
 }
 
-/// A peer with two settings is credited with the better one in each step, and in memory.
+/// A peer with several settings is credited with the best one in each step, and in memory.
 Json betterOf(Json row, const Json& other) {
   if (other["correct"] != true) return row;
   if (row["correct"] != true) return other;
@@ -105,11 +143,12 @@ template <class Scalar>
 Json timeDirectSolvers(const core::Executor& executor, const io::Matrix<Scalar>& matrix, const Settings& settings) {
   System<Scalar> system(executor, matrix, manyColumns);
   Json rows = Json::array();
-  for (const auto& [name, make] : enginesFor(system)) {
+  const core::Form form = formOf(system);
+  for (const auto& [name, make] : enginesFor(system, form)) {
     if (!settings.wants(name)) continue;
     Json row{{"engine", name}};
     try {
-      row.update(timeEngine(make, system, settings));
+      row.update(timeEngine(make, system, settings, form != core::Form::definite && core::findSolver(name) == nullptr));
     } catch (const std::exception& error) {
       row["correct"] = false;
       row["error"] = error.what();

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "harness.hpp"
+#include "sparse/matrix.hpp"
 
 namespace Trigon::benchmark {
 
@@ -14,14 +15,19 @@ class DirectSolver {
   virtual void analyze() = 0;
   virtual void factor() = 0;
   virtual void solve(int columns) = 0;
+  /// Takes one more step of refinement in each solve from now on, if it leaves that to its user.
+  virtual bool refineMore() { return false; }
   /// What the solver says of itself: "factor_entries", "peak_bytes" and the like.
   virtual Json facts() const = 0;
 };
 
-/// `tuned` takes 14 levels of dissection and no matching, which is often better than the defaults.
-template <class Scalar>
-std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system, bool tuned);
+/// Besides its defaults, cuDSS is tried with 14 levels of dissection, and with that and no matching.
+enum class CudssSetting { defaults, deep, deepWithoutMatching };
 
+template <class Scalar>
+std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system, core::Form form, CudssSetting setting);
+
+std::unique_ptr<DirectSolver> makeMumps(System<double>& system, core::Form form);
 std::unique_ptr<DirectSolver> makeCholmod(System<double>& system);
 
 }  // namespace Trigon::benchmark

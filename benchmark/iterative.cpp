@@ -29,13 +29,15 @@ template <class Scalar>
 struct CusparseFactor {
   explicit CusparseFactor(const System<Scalar>& system)
       : analysis(core::Choice(core::requireFactorization("cuSPARSE_IC0"), {}), system.a().pattern, {}, sizeof(Scalar)),
-        numbers(system.executor, analysis, {}, statistics) {
-    numbers.given.load(system.a().values, system.executor.memory());
+        given(system.executor, analysis.arrays->input, {}),
+        numbers(given, analysis, {}, statistics) {
+    given.load(system.a().values, system.executor.memory());
     numbers.matrix.update();
   }
 
   core::AnalyzedPattern analysis;
   core::Statistics statistics;
+  core::Matrix<core::KernelOf<Scalar>> given;
   core::Numbers<core::KernelOf<Scalar>> numbers;
 };
 

@@ -107,7 +107,8 @@ int runBenchmark(int argc, char** argv) {
   };
   app.add_option("matrices", matrices, "Matrix Market files, Nastran decks or gallery names (default: the suite)");
   addList("--parts", parts, "What to time (default: all)")->check(CLI::IsMember(allParts<double>()));
-  addList("--engines", settings.engines, "Solver names, cuDSS, CHOLMOD or cuSPARSE_CG (default: all that can run)");
+  addList("--engines", settings.engines,
+          "Solver names, cuDSS, CHOLMOD, MUMPS or cuSPARSE_CG (default: all that can run)");
   addList("--scalars", scalars, "Scalar types (default: double)")->check(CLI::IsMember(runners));
   app.add_option("--device", settings.device, "Where to run")->check(CLI::IsMember({"auto", "cuda", "host"}));
   app.add_option("--seconds", settings.seconds, "How long to repeat each step")->capture_default_str();

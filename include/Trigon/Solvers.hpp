@@ -38,7 +38,7 @@ auto createPreconditioner(const std::string& name, const Teuchos::RCP<Matrix>& a
 
 /// The inverse of a matrix as a Tpetra::Operator that is ready to apply, as shift-and-invert methods need it.
 template <class Matrix>
-auto createInverse(const Teuchos::RCP<Matrix>& a, const std::string& name = "Trigon_Cholesky",
+auto createInverse(const Teuchos::RCP<Matrix>& a, const std::string& name = "Trigon_Direct",
                    const Teuchos::ParameterList& parameters = {}) {
   auto inverse = createPreconditioner(name, a);
   if (isDirectSolver(name)) {  // no outer iteration judges the answers

@@ -13,9 +13,10 @@ add_library(trigon_core
   algebra/products.cu
   algebra/vectors.cu
   sparse/boundary_rows.cu
-  sparse/hermitian_matrix.cu
   sparse/input_pattern.cu
   sparse/matrix.cu
+  sparse/prepared_matrix.cu
+  sparse/row_permutation.cu
   engine/inverse.cpp
   direct/ordering/coarsening.cu
   direct/ordering/distances.cu
@@ -42,13 +43,22 @@ add_library(trigon_core
   direct/factor/host_factor.cpp
   direct/solve/gpu_solve.cu
   direct/solve/host_solve.cpp
+  direct/pivoting/balance.cu
+  direct/pivoting/growth.cu
+  direct/pivoting/matching.cpp
+  direct/pivoting/paired_tree.cpp
+  direct/pivoting/partners.cu
+  direct/pivoting/pivoted_engine.cpp
+  direct/pivoting/postponement.cpp
+  direct/safeguards/definite.cpp
   direct/safeguards/evidence.cu
   direct/safeguards/gmres.cpp
+  direct/safeguards/pivoted.cpp
   direct/safeguards/refinement.cpp
   direct/safeguards/residuals.cu
   direct/safeguards/safeguards.cpp
   direct/safeguards/spectrum.cu
-  direct/cholesky.cpp
+  direct/multifrontal.cpp
   iterative/triangular/block_pattern.cu
   iterative/triangular/levels.cu
   iterative/triangular/packs.cu
@@ -66,6 +76,7 @@ add_library(trigon_core
   solver/analysis.cpp
   solver/conjugate_gradient.cpp
   solver/factorization.cpp
+  solver/factorizer.cpp
   solver/fingerprint.cu
   solver/options.cpp
   solver/placed.cpp

@@ -167,7 +167,9 @@ Summary Distribution<Scalar>::summarize(Summary own) const {
   s.conditionEstimate = maxima[3];
   s.rank = static_cast<int>(sums[4]);
   comm().broadcast(root_, s.device);
-  for (std::string* text : {&s.solver, &s.ordering, &own.description}) comm().broadcast(root_, *text);
+  comm().broadcast(root_, s.inertia);
+  comm().broadcast(root_, s.plans);
+  for (std::string* text : {&s.solver, &s.ordering, &s.method, &own.description}) comm().broadcast(root_, *text);
   own.description += (severalWork() ? " (the block of rank " : " (on rank ") + std::to_string(root_) + " of " +
                      std::to_string(comm().size()) + ")";
   return own;

@@ -10,6 +10,8 @@ trigon_add_core_tests(core
 
 trigon_add_core_tests(safeguard accuracy_test.cpp singular_test.cpp)
 
+trigon_add_core_tests(square square_test.cpp)
+
 trigon_add_core_tests(iterative
   algebra_test.cpp
   cg_verdict_test.cpp

@@ -49,11 +49,13 @@ TYPED_TEST(Accuracy, AnUndeclaredTriangleIsNoSetOfBoundaryRows) {
   using Scalar = typename TypeParam::Scalar;
   const Entries lower{{{0, 0}, 2}, {{1, 0}, 1}, {{1, 1}, 2}};
   this->forEachEngine([&](auto& solver) {
+    if (takesAnyMatrix(solver)) return;
     for (const Entries& triangle : {lower, transposed(lower)}) {
       solver.analyze(Matrix<Scalar>(2, triangle).view().pattern);
       EXPECT_NE(refusal<NotHermitian>(solver, Matrix<Scalar>(2, triangle)).text.find("One triangle"),
                 std::string::npos);
     }
+    if (takesIndefinite(solver)) return;
     const Matrix<Scalar> negative(2, {{{0, 0}, 1}, {{1, 1}, -1}});
     solver.analyze(negative.view().pattern);
     EXPECT_EQ(refusal<NotPositiveDefinite>(solver, negative).row, 1);

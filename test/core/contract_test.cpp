@@ -56,6 +56,7 @@ TYPED_TEST(Contract, RefactorsFromValuesAlone) {
     std::copy(a.values.begin(), a.values.end(), buffer);
     solver.refactor(buffer);
     EXPECT_LE(solveError(solver, a), errorBound<Scalar>);
+    if (takesAnyMatrix(solver)) return;
     buffer[1] = 0;
     buffer[4] = 0;
     EXPECT_THROW(solver.refactor(buffer), NotHermitian);

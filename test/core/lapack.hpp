@@ -8,27 +8,30 @@ void zgesv(const int*, const int*, std::complex<double>*, const int*, int*, std:
            int*) asm("zgesv_");
 void zheev(const char*, const char*, const int*, std::complex<double>*, const int*, double*, std::complex<double>*,
            const int*, double*, int*, std::size_t, std::size_t) asm("zheev_");
+void zgesvd(const char*, const char*, const int*, const int*, std::complex<double>*, const int*, double*, void*,
+            const int*, void*, const int*, std::complex<double>*, const int*, double*, int*, std::size_t,
+            std::size_t) asm("zgesvd_");
 }
 
 namespace Trigon::test {
 
-/// The matrix scaled to a unit diagonal, by columns, and the scales.
+/// The matrix by columns, scaled to a unit diagonal if asked, and the scales.
 template <class Scalar>
-std::pair<std::vector<Exact>, std::vector<double>> denseScaled(const Matrix<Scalar>& a) {
+std::pair<std::vector<Exact>, std::vector<double>> denseScaled(const Matrix<Scalar>& a, bool scaled = true) {
   const std::size_t n = a.rows;
   std::vector<Exact> dense(n * n);
   std::vector<double> scales(n);
   for (std::size_t i = 0; i < n; ++i) {
     for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) dense[i + a.columns[k] * n] = a.values[k];
-    scales[i] = 1 / std::sqrt(std::abs(dense[i + i * n]));
+    scales[i] = scaled ? 1 / std::sqrt(std::abs(dense[i + i * n])) : 1;
   }
   for (std::size_t k = 0; k < n * n; ++k) dense[k] = dense[k] * scales[k % n] * scales[k / n];
   return {dense, scales};
 }
 
 template <class Scalar>
-std::vector<Exact> denseSolution(const Matrix<Scalar>& a, const std::vector<Scalar>& b) {
-  auto [dense, scales] = denseScaled(a);
+std::vector<Exact> denseSolution(const Matrix<Scalar>& a, const std::vector<Scalar>& b, bool scaled = true) {
+  auto [dense, scales] = denseScaled(a, scaled);
   const int columns = static_cast<int>(b.size()) / a.rows;
   std::vector<Exact> x(b.begin(), b.end());
   for (std::size_t k = 0; k < x.size(); ++k) x[k] *= scales[k % a.rows];
@@ -40,10 +43,10 @@ std::vector<Exact> denseSolution(const Matrix<Scalar>& a, const std::vector<Scal
   return x;
 }
 
-/// Those of the matrix scaled to a unit diagonal, ascending.
+/// Ascending.
 template <class Scalar>
-std::vector<double> scaledEigenvalues(const Matrix<Scalar>& a) {
-  std::vector<Exact> dense = denseScaled(a).first;
+std::vector<double> eigenvaluesOf(const Matrix<Scalar>& a, bool scaled = true) {
+  std::vector<Exact> dense = denseScaled(a, scaled).first;
   const int size = 3 * a.rows;
   std::vector<Exact> work(size);
   std::vector<double> realWork(size);
@@ -52,6 +55,22 @@ std::vector<double> scaledEigenvalues(const Matrix<Scalar>& a) {
   zheev("N", "L", &a.rows, dense.data(), &a.rows, eigenvalues.data(), work.data(), &size, realWork.data(), &info, 1, 1);
   EXPECT_EQ(info, 0);
   return eigenvalues;
+}
+
+/// Descending.
+template <class Scalar>
+std::vector<double> singularValuesOf(const Matrix<Scalar>& a) {
+  std::vector<Exact> dense = denseScaled(a, false).first;
+  dense.resize(dense.size() + a.rows);  // OpenBLAS 0.3.21 reads one step past a row
+  const int size = 40 * a.rows;
+  std::vector<Exact> work(size);
+  std::vector<double> realWork(size);
+  std::vector<double> values(a.rows);
+  int info = 0;
+  zgesvd("N", "N", &a.rows, &a.rows, dense.data(), &a.rows, values.data(), nullptr, &a.rows, nullptr, &a.rows,
+         work.data(), &size, realWork.data(), &info, 1, 1);
+  EXPECT_EQ(info, 0);
+  return values;
 }
 
 }  // namespace Trigon::test

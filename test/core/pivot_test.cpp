@@ -37,9 +37,15 @@ TYPED_TEST(Pivots, GiveTheSameVerdictsInAnyUnits) {
     for (const auto& [largest, factor] : {std::pair(0, 1.0), {0, single ? 1e-25 : 1e-120}, {single ? 4 : 30, 1.0}}) {
       const Matrix<Scalar> good(40, rescaled(tridiagonal(40), largest, factor));
       solver.analyze(good.view().pattern);
-      const Failure failure = refusal<MatrixError>(solver, Matrix<Scalar>(40, rescaled(indefinite, largest, factor)));
-      EXPECT_EQ(failure.kind, Kind::notPositiveDefinite);
-      EXPECT_NEAR(failure.row, 17, 1);
+      if (takesIndefinite(solver)) {
+        solver.factor(Matrix<Scalar>(40, rescaled(indefinite, largest, factor)).view());
+        const auto& inertia = solver.statistics().inertia;
+        EXPECT_TRUE(!inertia || inertia->negative == 1);
+      } else {
+        const Failure failure = refusal<MatrixError>(solver, Matrix<Scalar>(40, rescaled(indefinite, largest, factor)));
+        EXPECT_EQ(failure.kind, Kind::notPositiveDefinite);
+        EXPECT_NEAR(failure.row, 17, 1);
+      }
       EXPECT_EQ(refusal<MatrixError>(solver, Matrix<Scalar>(40, rescaled(neumann(40, 1), largest, factor))).kind,
                 Kind::singular);
       solver.factor(good.view());

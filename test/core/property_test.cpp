@@ -115,7 +115,7 @@ TYPED_TEST(Random, HardSystemsMeetTheScaledBoundAndAgreeWithLapack) {
     const int n = model.rows;
     const double mass = 8 * eps * std::pow(1e-3 / eps, models.uniform(0, 1));
     for (int i = 0; i < n; ++i) model.entries[{i, i}] *= 1 + mass;
-    const double least = scaledEigenvalues(Matrix<Scalar>(n, model.entries)).front();
+    const double least = eigenvaluesOf(Matrix<Scalar>(n, model.entries)).front();
     const int held = models.between(0, 1) * std::min(n / 4, 3);
     for (int k = 0; k < held; ++k) {
       const int row = models.between(1, n - 2);

@@ -110,10 +110,11 @@ TYPED_TEST(ReportedFaults, BadValuesAreNamedAndForgotten) {
     emptyRow.erase({other, 2});
   }
   this->forEachMethod([&](Method& method, const auto& /*fresh*/) {
-    EXPECT_EQ(rowOfError<NotPositiveDefinite>([&] { method.set(M(5, noDiagonal)); }), 2);
+    const bool pivots = takesIndefinite(method);
+    EXPECT_TRUE(pivots || rowOfError<NotPositiveDefinite>([&] { method.set(M(5, noDiagonal)); }) == 2);
     EXPECT_EQ(rowOfError<NotPositiveDefinite>([&] { method.set(M(5, emptyRow)); }), 2);
     method.set(good);
-    EXPECT_EQ(rowOfError<NotHermitian>([&] { method.update(with({{{3, 2}, 2}})); }), 2);
+    EXPECT_TRUE(pivots || rowOfError<NotHermitian>([&] { method.update(with({{{3, 2}, 2}})); }) == 2);
     EXPECT_EQ(rowOfError<NotFinite>([&] { method.update(with({{{4, 4}, NAN}})); }), 4);
     EXPECT_EQ(rowOfError<NotFinite>([&] { method.update(with({{{1, 0}, NAN}, {{0, 1}, NAN}})); }), 0);
     EXPECT_EQ(rowOfError<NotFinite>([&] { method.update(with({{{0, 0}, INFINITY}})); }), 0);
@@ -147,8 +148,10 @@ TYPED_TEST(ReportedFaults, EitherTriangleRefactors) {
       }
       return M(6, entries);
     };
-    this->forEachMethod(
-        [&](Method& method, const auto& /*fresh*/) { EXPECT_THROW(method.set(matrix(1, true)), NotHermitian); });
+    this->forEachMethod([&](Method& method, const auto& /*fresh*/) {
+      if (takesAnyMatrix(method)) return;
+      EXPECT_THROW(method.set(matrix(1, true)), NotHermitian);
+    });
     this->forEachMethod(
         [&](Method& method, const auto& /*fresh*/) {
           method.set(matrix(1, true));

@@ -83,7 +83,7 @@ TYPED_TEST(Resources, RefuseAFactorThatCannotFitBeforeAllocatingIt) {
   const Matrix<double> a(n, dominated(n, arrow));
   this->forEachDirectSolver(
       [&](auto& solver) {
-        const std::string size = solver.statistics().solver == "Trigon_Cholesky" ? "GB free" : "80000200000 entries";
+        const std::string size = solver.statistics().solver != "cuSOLVER_Cholesky" ? "GB free" : "80000200000 entries";
         EXPECT_NE(refusal<OutOfMemory>(solver, a).text.find(size), std::string::npos);
       },
       {{"Ordering", std::string("natural")}});

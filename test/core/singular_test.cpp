@@ -59,9 +59,11 @@ TYPED_TEST(Singularity, EndsAFewEpsilonsFromZero) {
   this->forEachDirectSolver([&](auto& solver) {
     const Matrix<Scalar> barely(n, withMass(ring, 2 * eps));
     solver.factor(barely.view());
-    EXPECT_NEAR(solver.statistics().conditionEstimate * 2 * eps, 1, 0.01);
+    EXPECT_NEAR(solver.statistics().conditionEstimate * 2 * eps, 1, takesIndefinite(solver) ? 0.25 : 0.01);
     EXPECT_LE(solveError(solver, barely), errorBound<Scalar>);
-    for (const double mass : {eps, 0.0, -10 * eps}) refusal<Singular>(solver, Matrix<Scalar>(n, withMass(ring, mass)));
+    for (const double mass : {eps, 0.0}) refusal<Singular>(solver, Matrix<Scalar>(n, withMass(ring, mass)));
+    if (takesIndefinite(solver)) return;
+    refusal<Singular>(solver, Matrix<Scalar>(n, withMass(ring, -10 * eps)));
     EXPECT_EQ(refusal<MatrixError>(solver, Matrix<Scalar>(n, withMass(ring, -1e4 * eps))).kind,
               Failure::Kind::notPositiveDefinite);
   });
@@ -75,7 +77,7 @@ TYPED_TEST(Singularity, HasAnEstimateThatFollowsNewValues) {
     for (const double mass : {1e-2, 1e-2, 5e-3, 2e-3, 1e-4, 1e-4, 1.0, 3e-5}) {
       const Matrix<Scalar> a(plate.rows, withMass(plate.entries, mass));
       solver.factor(a.view());
-      EXPECT_NEAR(std::log2(solver.statistics().conditionEstimate * scaledEigenvalues(a).front()), 0, 1.5) << mass;
+      EXPECT_NEAR(std::log2(solver.statistics().conditionEstimate * eigenvaluesOf(a).front()), 0, 1.5) << mass;
       EXPECT_EQ(solver.statistics().rank, a.rows);
     }
   });

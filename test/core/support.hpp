@@ -253,6 +253,16 @@ Failure refusal(Factorization<Scalar>& solver, const Matrix<Scalar>& a) {
   return {};
 }
 
+template <class Solver>
+bool takesAnyMatrix(const Solver& solver) {
+  return solver.statistics().solver == "Trigon_Direct" || solver.statistics().solver == "Trigon_LU";
+}
+
+template <class Solver>
+bool takesIndefinite(const Solver& solver) {
+  return takesAnyMatrix(solver) || solver.statistics().solver == "Trigon_LDL";
+}
+
 template <class S, Memory where>
 struct Case {
   using Scalar = S;

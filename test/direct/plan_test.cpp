@@ -5,7 +5,7 @@
 #include <set>
 
 #include "../core/support.hpp"
-#include "direct/cholesky.hpp"
+#include "direct/multifrontal.hpp"
 #include "direct/plan/arena.hpp"
 #include "tools/gallery/gallery.hpp"
 
@@ -28,7 +28,7 @@ class Planned : public testing::TestWithParam<const char*> {
   const InputPattern input = readPattern(host, a.pattern());
   const AssemblyTree tree =
       buildAssemblyTree(input.pattern, resolveOptions("the test", assemblyTreeOptions(), {}), true);
-  const CholeskyPlan plan{input.pattern, tree, smallGpu(), sizeof(double)};
+  const FactorPlan plan{input.pattern, tree, smallGpu(), sizeof(double)};
   const std::vector<Front> fronts = plan.fronts.toVector();
 
   /// Calls visit(task, number of its launch) in order.
@@ -171,13 +171,13 @@ TEST_P(Planned, EachSolveTaskFollowsTheRowsThatItReads) {
 
 TEST_P(Planned, RunsOnTheHostAndGivesTheBorderItsResponse) {
   core::Matrix<double> given(host, input, {});
-  HermitianMatrix<double> matrix(given, {});
+  PreparedMatrix<double> matrix(given, {});
   Statistics statistics;
-  Cholesky<double> engine(plan, matrix, {}, statistics);
+  Multifrontal<double> engine(plan, matrix, {}, statistics);
   given.load(a.values.data(), Memory::host);
   matrix.update();
   const auto g = randomVector<double>(a.rows);
-  std::copy(g.begin(), g.end(), engine.border());
+  std::copy(g.begin(), g.end(), engine.border(0));
   engine.factor();
   const Pivots<double> pivots = engine.pivots();
   double response = 0;

@@ -94,9 +94,16 @@ TEST_F(MatrixMarket, NeverDoublesATriangle) {
 TEST_F(MatrixMarket, TakesOneTriangleOfAGeneralFileOnlyIfItIsImplied) {
   for (const std::string& text :
        {banner("matrix coordinate real general") + lower, banner("matrix array real general") + "2 2\n4\n-1\n0\n3\n"}) {
-    expectRefusal("One triangle is empty", [&] { read(text); });
-    EXPECT_EQ(convert<double>(readMatrix(scratch.path("a.mtx"), true).matrix).values,
+    expectRefusal("one triangle is empty", [&] { read(text); });
+    EXPECT_EQ(convert<double>(readMatrix(scratch.path("a.mtx"), Triangle::implied).matrix).values,
               (std::vector<double>{4, -1, -1, 3}));
+  }
+}
+
+TEST_F(MatrixMarket, NegatesTheMirrorImagesOfASkewSymmetricFile) {
+  for (const std::string& text : {banner("matrix coordinate real skew-symmetric") + "3 3 3\n2 1 1\n1 3 -2\n3 2 3\n",
+                                  banner("matrix array real skew-symmetric") + "3 3\n1\n2\n3\n"}) {
+    EXPECT_EQ(valuesOf(text), (std::vector<double>{-1, -2, 1, -3, 2, 3}));
   }
 }
 
@@ -104,7 +111,7 @@ TEST_F(MatrixMarket, SaysWhatIsWrongAndWhere) {
   for (const auto& [text, reason] : std::vector<std::pair<std::string, std::string>>{
            {symmetric + "2 2 4\n1 1 4\n1 2 -2\n2 1 -1\n2 2 3\n", "(1, 2) and (2, 1) are both stored and disagree"},
            {banner("matrix coordinate pattern symmetric") + lower, "a.mtx:1: a pattern file has no values"},
-           {banner("matrix coordinate real skew-symmetric") + lower, "cannot be positive definite"},
+           {banner("matrix coordinate real skew-symmetric") + lower, "only zeros on its diagonal"},
            {banner("matrix coordinate real general") + "2 3 0\n", "a.mtx:2: 2 by 3 is not square"},
            {banner("matrix sparse real general"), "\"sparse\" is not one of coordinate, array"},
            {symmetric + "2 2 1\n0 0 4\n", "a.mtx:3: the row 0 is outside 1 to 2; Matrix Market indices start at 1"},

@@ -6,6 +6,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,12 @@
 #include "Trigon/core/views.hpp"
 
 namespace Trigon::core {
+
+/// How many eigenvalues of a Hermitian matrix have each sign.
+struct Inertia {
+  int positive = 0, negative = 0, zero = 0;
+  bool certain = true;  ///< false if the factor's rounding errors may have carried an eigenvalue across zero
+};
 
 /// What ran, and what it made. Fields are zero until the step that knows them has run.
 struct Statistics {
@@ -28,10 +35,13 @@ struct Statistics {
   std::int64_t peakBytes = 0;      ///< on `device`, for factoring and one right-hand side; known after analysis
   double shift = 0;                ///< IC0 factored A + shift * diag(A)
   int refinementSteps = 0;  ///< steps of iterative refinement that a trial solve took; a real one may take others
-  /// A direct solver's estimate of 1 / (the least eigenvalue) of the matrix scaled to a unit diagonal, once its null
-  /// pivots are fixed.
+  /// A direct solver's estimate of 1 / (the least singular value) of the balanced matrix, once its null pivots are
+  /// fixed.
   double conditionEstimate = 0;
-  int rank = 0;  ///< for a direct solver, the rows less the null pivots that it fixed
+  int rank = 0;                    ///< for a direct solver, the rows less the null pivots that it fixed
+  std::string method;              ///< what a direct solver ran last: "Cholesky", "LDL" or "LU"
+  std::optional<Inertia> inertia;  ///< from Cholesky or LDL, if the matrix is Hermitian
+  int plans = 0;                   ///< how often LDL or LU has fitted its order to the values
 };
 
 struct AnalyzedPattern;
@@ -45,7 +55,8 @@ class Analysis {
 
   /// Those that do not depend on the scalar or the values.
   const Statistics& statistics() const;
-  /// Entry i is the row of A that is eliminated i-th.
+  /// Entry i is the row of A that is eliminated i-th, unless pivoting moves it. Empty if the order waits for the
+  /// values.
   std::vector<int> permutation() const;
   /// What it holds on its device.
   std::int64_t bytes() const;

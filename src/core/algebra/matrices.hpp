@@ -44,6 +44,10 @@ class StagedRows {
 template <class T>
 void multiply(Totals& totals, T alpha, const SparseRows<T>& a, DenseView<const T> x, T beta, DenseView<T> y);
 
+/// The values of A^H, which has the same pattern.
+template <class T>
+void adjointValues(const Pattern& pattern, const T* values, T* adjoint);
+
 template <class T>
 void extractDiagonal(const Executor& executor, const SparseRows<T>& a, T* diagonal);
 

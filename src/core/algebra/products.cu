@@ -53,6 +53,13 @@ void multiply(Totals& totals, T alpha, const SparseRows<T>& a, DenseView<const T
 }
 
 template <class T>
+void adjointValues(const Pattern& pattern, const T* values, T* adjoint) {
+  const int* mirror = pattern.mirror.data();
+  forEach(
+      *pattern.executor, pattern.entries(), TRIGON_LAMBDA(int k) { adjoint[k] = conjugate(values[mirror[k]]); });
+}
+
+template <class T>
 void extractDiagonal(const Executor& executor, const SparseRows<T>& a, T* diagonal) {
   forEach(
       executor, a.rows, TRIGON_LAMBDA(int row) {
@@ -67,6 +74,7 @@ void extractDiagonal(const Executor& executor, const SparseRows<T>& a, T* diagon
 #define INSTANTIATE(T)                                                                           \
   template class StagedRows<T>;                                                                  \
   template void multiply(Totals&, T, const SparseRows<T>&, DenseView<const T>, T, DenseView<T>); \
+  template void adjointValues(const Pattern&, const T*, T*);                                     \
   template void extractDiagonal(const Executor&, const SparseRows<T>&, T*);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 

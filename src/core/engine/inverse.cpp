@@ -6,7 +6,7 @@
 namespace Trigon::core {
 
 template <class T>
-void applyInverse(Engine<T>& engine, const HermitianMatrix<T>& matrix, DenseView<const T> b, DenseView<T> x,
+void applyInverse(Engine<T>& engine, const PreparedMatrix<T>& matrix, DenseView<const T> b, DenseView<T> x,
                   bool adjoint) {
   const Executor& executor = matrix.executor();
   const BoundaryRows<T>* boundary = matrix.boundary();
@@ -15,17 +15,26 @@ void applyInverse(Engine<T>& engine, const HermitianMatrix<T>& matrix, DenseView
     boundary->eliminate(x);
     b = x.readOnly();
   }
-  if (matrix.powers() != nullptr) {
-    scaleRows(executor, matrix.powers(), 1, 1, b, x);
+  const int in = adjoint ? 1 : 0;
+  if (matrix.powers(in) != nullptr) {
+    scaleRows(executor, matrix.powers(in), 1, 1, b, x);
     b = x.readOnly();
   }
-  engine.solve(b, x);
-  if (matrix.powers() != nullptr) scaleRows(executor, matrix.powers(), 1, 1, x.readOnly(), x);
+  if (const RowPermutation<T>* permutation = matrix.permutation(); permutation == nullptr) {
+    adjoint ? engine.solveAdjoint(b, x) : engine.solve(b, x);
+  } else if (const DenseView<T> work = permutation->work(b.columns); adjoint) {
+    engine.solveAdjoint(b, work);
+    permutation->apply(work.readOnly(), x, true);
+  } else {
+    permutation->apply(b, work, false);
+    engine.solve(work.readOnly(), x);
+  }
+  if (matrix.powers(in) != nullptr) scaleRows(executor, matrix.powers(1 - in), 1, 1, x.readOnly(), x);
   if (boundary != nullptr) boundary->complete(x, adjoint);
 }
 
 #define INSTANTIATE(T) \
-  template void applyInverse(Engine<T>&, const HermitianMatrix<T>&, DenseView<const T>, DenseView<T>, bool);
+  template void applyInverse(Engine<T>&, const PreparedMatrix<T>&, DenseView<const T>, DenseView<T>, bool);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

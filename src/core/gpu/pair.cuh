@@ -32,4 +32,26 @@ __device__ __forceinline__ Pair<T> conjugate(Pair<T> pair) {
   return {conjugate(pair.first), conjugate(pair.second)};
 }
 
+/// Takes the last bit of `flag`. Integer logic leaves the floating-point units to the products.
+template <class T>
+__device__ __forceinline__ T negatedIf(unsigned flag, T value) {
+  if constexpr (isComplex<T>) {
+    return {negatedIf(flag, value.real()), negatedIf(flag, value.imag())};
+  } else if constexpr (sizeof(T) == sizeof(float)) {
+    return __uint_as_float(__float_as_uint(value) ^ flag << 31);
+  } else {
+    return __hiloint2double(__double2hiint(value) ^ flag << 31, __double2loint(value));
+  }
+}
+
+template <class T>
+__device__ __forceinline__ Pair<T> conjugatedIf([[maybe_unused]] bool flag, Pair<T> pair) {
+  if constexpr (isComplex<T>) {
+    return {{pair.first.real(), negatedIf(flag, pair.first.imag())},
+            {pair.second.real(), negatedIf(flag, pair.second.imag())}};
+  } else {
+    return pair;
+  }
+}
+
 }  // namespace Trigon::core

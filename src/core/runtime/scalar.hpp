@@ -50,6 +50,23 @@ TRIGON_HOST_DEVICE RealOf<T> magnitude(T x) {
   return cuda::std::fabs(realPart(x)) + cuda::std::fabs(imaginaryPart(x));
 }
 
+/// 1/x, on a GPU without the slow path of a division, which only a subnormal x or result would take.
+template <class Real>
+TRIGON_HOST_DEVICE Real reciprocal(Real x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    return __frcp_rn(x);
+  } else {
+    double y;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const double error = fma(-x, y, 1.0);
+    return fma(y, fma(error, error, error), y);
+  }
+#else
+  return 1 / x;
+#endif
+}
+
 /// The same bits for either order, and free of overflow.
 template <class T>
 TRIGON_HOST_DEVICE T meanOf(T x, T y) {

@@ -7,11 +7,13 @@
 
 namespace Trigon::core {
 
-AnalyzedPattern::Arrays::Arrays(const Executor& executor, const PatternView& view, const Choice& choice,
-                                const Usage& usage)
+AnalyzedPattern::Arrays::Arrays(const Executor& executor, const PatternView& view, const Choice& choice, Usage usage)
     : statistics{choice.method.info.name, executor.memory(), {}, view.rows, view.entries} {
   const ProfilerRange range("Trigon analyze");
   input = readPattern(executor, view);
+  usage.rowsWillMove = rowsWillMove = choice.method.takes(Form::general) &&
+                                      !isSetTo(choice.options, triangleOption().name, true) && view.rows > 0 &&
+                                      input.pattern.entries() - view.rows > 3 * view.entries / 2;
   if (view.rows > 0 && choice.method.plan != nullptr)
     plan = choice.method.plan(input.pattern, choice.options, usage, statistics);
 }

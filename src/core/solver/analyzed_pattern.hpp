@@ -22,9 +22,10 @@ struct Choice {
 
 struct AnalyzedPattern {
   struct Arrays {
-    Arrays(const Executor& executor, const PatternView& view, const Choice& choice, const Usage& usage);
+    Arrays(const Executor& executor, const PatternView& view, const Choice& choice, Usage usage);
 
     InputPattern input;
+    bool rowsWillMove = false;  ///< see Usage
     Statistics statistics;
     std::unique_ptr<const Plan> plan;  ///< null without rows, or if the method has none
   };
@@ -46,13 +47,11 @@ struct AnalyzedPattern {
   Placed<Arrays> arrays;
 };
 
-/// The matrix and the engine of one user of an analysis, which must outlive them, as must the statistics.
+/// The prepared matrix and the engine of one user of an analysis. All arguments must outlive them.
 template <class T>
 struct Numbers {
-  Numbers(const Executor& executor, const AnalyzedPattern& analysis, Preparation preparation, Statistics& statistics,
-          bool borrows = false)
-      : given(executor, analysis.arrays->input, analysis.choice.options, borrows),
-        matrix(given, {preparation.rescale, preparation.emptyRows, analysis.part}) {
+  Numbers(const Matrix<T>& given, const AnalyzedPattern& analysis, Preparation preparation, Statistics& statistics)
+      : matrix(given, {preparation.form, preparation.rescale, preparation.emptyRows, analysis.part}) {
     statistics = analysis.arrays->statistics;
     if (const Plan* plan = analysis.arrays->plan.get()) {
       engine =
@@ -60,8 +59,7 @@ struct Numbers {
     }
   }
 
-  Matrix<T> given;
-  HermitianMatrix<T> matrix;
+  PreparedMatrix<T> matrix;
   std::unique_ptr<Engine<T>> engine;
 };
 

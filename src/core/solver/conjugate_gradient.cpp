@@ -38,10 +38,14 @@ class ConjugateGradient<Scalar>::Implementation {
         placement(placement),
         statistics{choice.method.info.name, promisedMemory(choice.device, placement)} {}
 
-  struct State : Numbers<T> {
+  struct State {
     State(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
-        : Numbers<T>(executor, analysis, {}, statistics), system(this->matrix) {}
+        : given(executor, analysis.arrays->input, analysis.choice.options),
+          numbers(given, analysis, {}, statistics),
+          system(numbers.matrix) {}
 
+    Matrix<T> given;
+    Numbers<T> numbers;
     LinearSystem<T> system;
     std::unique_ptr<Iteration<T>> iteration;
     Array<T> b, x, residual;
@@ -59,10 +63,11 @@ class ConjugateGradient<Scalar>::Implementation {
     }
     Placed<State>& s = *state;
     const WorkScope scope(s.executor());
-    s->matrix.update();
+    s->numbers.matrix.update();
     tie(s->system);
-    if (s->engine) s->engine->factor();
-    if (!s->iteration) s->iteration = std::get<Makers<T>>(choice.method.makers).iteration(s->system, s->engine.get());
+    if (s->numbers.engine) s->numbers.engine->factor();
+    if (!s->iteration)
+      s->iteration = std::get<Makers<T>>(choice.method.makers).iteration(s->system, s->numbers.engine.get());
     s->iteration->refresh();
     ready = true;
   }

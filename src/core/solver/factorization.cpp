@@ -3,11 +3,9 @@
 #include <iomanip>
 #include <sstream>
 
-#include "direct/safeguards/safeguards.hpp"
-#include "engine/inverse.hpp"
 #include "runtime/profiling.hpp"
 #include "runtime/staging.hpp"
-#include "solver/analyzed_pattern.hpp"
+#include "solver/factorizer.hpp"
 #include "solver/scaled_solve.hpp"
 
 namespace Trigon::core {
@@ -17,21 +15,11 @@ class Factorization<Scalar>::Implementation {
  public:
   using T = KernelOf<Scalar>;
 
-  struct State : Numbers<T> {
+  struct State {
     State(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
-        : Numbers<T>(executor, analysis,
-                     isDirect(analysis) ? preparationForSafeguards(analysis.choice.options) : Preparation{}, statistics,
-                     isDirect(analysis)) {
-      if (auto* direct = dynamic_cast<DirectEngine<T>*>(this->engine.get())) {
-        safeguards.emplace(*direct, this->matrix, analysis.choice.options, statistics);
-      }
-    }
+        : factorizer(executor, analysis, statistics) {}
 
-    static bool isDirect(const AnalyzedPattern& analysis) {
-      return analysis.choice.method.info.kind == SolverInfo::Kind::direct;
-    }
-
-    std::optional<Safeguards<T>> safeguards;
+    Factorizer<T> factorizer;
     ScaledSolve<T> solve;
     Array<T> basis;
     std::shared_ptr<void> valueBuffer;
@@ -73,11 +61,7 @@ class Factorization<Scalar>::Implementation {
     const WorkScope scope(placed.executor());
     const ProfilerRange range("Trigon factor");
     factored = false;
-    placed->given.load(values, memory, pattern);
-    placed->matrix.update();
-    if (placed->engine) placed->safeguards ? placed->safeguards->factor() : placed->engine->factor();
-    if (placed->safeguards)
-      placed->given.endLoan(placed->safeguards->refines() || placed->matrix.boundary() != nullptr);
+    placed->factorizer.factor(values, memory, pattern);
     factored = true;
   }
 
@@ -148,10 +132,9 @@ bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
   const ProfilerRange range("Trigon solve");
   bool solved = true;
   const auto solveStaged = [&](DenseView<const T> from, DenseView<T> to) {
-    if (!state->safeguards) return applyInverse(*state->engine, state->matrix, from, to, mode != Mode::plain);
-    solved = state->safeguards->solve(from, to, mode != Mode::plain);
+    solved = state->factorizer.solve(from, to, mode != Mode::plain);
   };
-  const bool mayThrow = state->safeguards && state->safeguards->checksSolves();
+  const bool mayThrow = state->factorizer.safeguards() && state->factorizer.safeguards()->checksSolves();
   state->solve(state.executor(), {std::ref(solveStaged), mayThrow}, asKernelView(b), asKernelView(x), mode, T(alpha),
                T(beta));
   return solved;
@@ -160,12 +143,12 @@ bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
 template <class Scalar>
 void Factorization<Scalar>::nullSpace(DenseView<Scalar> basis) {
   auto& state = implementation_->requireFactor("has no null space");
-  const int columns = state->safeguards ? statistics().rows - statistics().rank : 0;
+  const int columns = state->factorizer.safeguards() ? statistics().rows - statistics().rank : 0;
   checkVectors("The basis", basis, statistics().rows, columns);
   if (columns == 0) return;
   const WorkScope scope(state.executor());
   const auto staged = stageVectors(state.executor(), asKernelView(basis), state->basis, false);
-  state->safeguards->nullSpace(staged);
+  state->factorizer.safeguards()->nullSpace(staged);
   unstageVectors(state.executor(), asKernelView(basis), staged);
 }
 
@@ -200,8 +183,10 @@ const Statistics& Factorization<Scalar>::statistics() const {
 
 template <class Scalar>
 std::vector<int> Factorization<Scalar>::permutation() const {
-  implementation_->requireAnalysis("has no permutation");
-  return analysis().permutation();
+  auto& state = implementation_->requireAnalysis("has no permutation");
+  const WorkScope scope(state.executor());
+  const std::vector<int> own = state->factorizer.ownPermutation();
+  return own.empty() ? analysis().permutation() : own;
 }
 
 template <class Scalar>
@@ -209,8 +194,11 @@ std::string Factorization<Scalar>::describe() const {
   const Statistics& facts = statistics();
   if (!analyzed()) return facts.solver + ", not analyzed";
   std::ostringstream text;
-  text << facts.solver << " on " << implementation_->state->executor().name() << ", " << facts.rows << " rows, "
-       << facts.factorEntries << " factor entries";
+  text << facts.solver;
+  if (!facts.method.empty() && facts.solver.find(facts.method) == std::string::npos)
+    text << " (" << facts.method << ")";
+  text << " on " << implementation_->state->executor().name() << ", " << facts.rows << " rows, " << facts.factorEntries
+       << " factor entries";
   if (!facts.ordering.empty()) text << ", ordering " << facts.ordering;
   text.precision(3);
   if (facts.peakBytes > 0) text << ", peak memory " << static_cast<double>(facts.peakBytes) / 1e6 << " MB";
@@ -218,6 +206,8 @@ std::string Factorization<Scalar>::describe() const {
   if (facts.refinementSteps > 0) text << ", refinement steps " << facts.refinementSteps;
   if (facts.conditionEstimate > 0) text << ", condition about " << std::setprecision(2) << facts.conditionEstimate;
   if (facts.conditionEstimate > 0 && facts.rank < facts.rows) text << ", rank " << facts.rank;
+  if (const auto& inertia = facts.inertia; inertia && (inertia->negative > 0 || !inertia->certain))
+    text << ", " << (inertia->certain ? "" : "about ") << inertia->negative << " negative eigenvalues";
   return text.str();
 }
 

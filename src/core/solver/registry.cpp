@@ -1,7 +1,7 @@
 #include "solver/registry.hpp"
 
 #include "Trigon/core/conjugate_gradient.hpp"
-#include "direct/cholesky.hpp"
+#include "direct/pivoting/pivoted_engine.hpp"
 #include "direct/safeguards/safeguards.hpp"
 #include "iterative/cg/fused_iteration.hpp"
 #include "iterative/cg/general_iteration.hpp"
@@ -21,7 +21,7 @@ std::unique_ptr<const Plan> makePlan(const Pattern& pattern, const Options& opti
 }
 
 template <template <class> class Concrete, class T>
-std::unique_ptr<Engine<T>> makeEngine(const Plan& plan, const HermitianMatrix<T>& matrix, const Options& options,
+std::unique_ptr<Engine<T>> makeEngine(const Plan& plan, PreparedMatrix<T>& matrix, const Options& options,
                                       Statistics& statistics) {
   return std::make_unique<Concrete<T>>(dynamic_cast<const typename Concrete<T>::Analyzed&>(plan), matrix, options,
                                        statistics);
@@ -53,12 +53,30 @@ Method withEngine(std::string name, Kind kind, const std::vector<OptionSpec>& ow
   return method;
 }
 
+template <class T>
+std::unique_ptr<Engine<T>> makeMultifrontal(const Plan& plan, PreparedMatrix<T>& matrix, const Options& options,
+                                            Statistics& statistics) {
+  const auto make = matrix.form() == Form::definite ? makeEngine<Multifrontal, T> : makeEngine<PivotedEngine, T>;
+  return make(plan, matrix, options, statistics);
+}
+
+Method multifrontal(std::string name, std::vector<Form> forms) {
+  Method method = withEngine<Multifrontal>(std::move(name), Kind::direct, assemblyTreeOptions(), nullptr);
+  method.forms = std::move(forms);
+#define SET_MULTIFRONTAL(T) std::get<Makers<T>>(method.makers).engine = makeMultifrontal<T>;
+  TRIGON_FOR_KERNEL_SCALARS(SET_MULTIFRONTAL)
+  return method;
+}
+
 const std::vector<Method>& methods() {
   const auto general = [](auto& system, auto* engine) { return makeGeneralIteration(system, engine, false); };
   const auto jacobi = [](auto& system, auto* engine) { return makeGeneralIteration(system, engine, true); };
   const auto fused = [](auto& system, auto* engine) { return makeIc0Iteration(system, engine); };
   static const std::vector<Method> all{
-      withEngine<Cholesky>("Trigon_Cholesky", Kind::direct, assemblyTreeOptions(), general),
+      multifrontal("Trigon_Direct", {Form::definite, Form::hermitian, Form::symmetric, Form::general}),
+      multifrontal("Trigon_Cholesky", {Form::definite}),
+      multifrontal("Trigon_LDL", {Form::hermitian, Form::symmetric}),
+      multifrontal("Trigon_LU", {Form::general}),
       withEngine<Ic0Engine>("Trigon_IC0", Kind::preconditioner, ic0Options(), fused),
 #ifdef TRIGON_HAS_CSRCHOL
       withEngine<CusolverCholesky>("cuSOLVER_Cholesky", Kind::direct, assemblyTreeOptions(), general,

@@ -80,6 +80,7 @@ template <class T>
 void BoundaryRows<T>::complete(DenseView<T> x, bool adjoint) const {
   const Rows<T> a(matrix_);
   const char* marks = marks_.data();
+  const bool positive = positive_;
   forEach(
       matrix_.executor(), x.rows, TRIGON_LAMBDA(int row) {
         for (int c = 0; marks[row] && c < x.columns; ++c) {
@@ -90,7 +91,7 @@ void BoundaryRows<T>::complete(DenseView<T> x, bool adjoint) const {
             const T value = a.values[a.mirror[k]];
             if (k != a.diagonal[row] && value != T(0)) sum += conjugate(value) * column[a.columns[k]];
           }
-          column[row] = column[row] / (pivot / magnitude(pivot)) - sum / pivot;
+          column[row] = column[row] / (pivot / standIn(pivot, positive)) - sum / pivot;
         }
       });
 }

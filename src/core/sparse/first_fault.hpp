@@ -30,8 +30,12 @@ class FirstFault {
     }
     /// For a finding without a position, which every item may make: a cached look saves nearly all the stores.
     TRIGON_HOST_DEVICE void mark(int kind) const {
-      const cuda::atomic_ref<unsigned, cuda::thread_scope_block> word(positions[kind]);
-      if (word.load(cuda::memory_order_relaxed) != 0) word.store(0, cuda::memory_order_relaxed);
+      if (!marked(kind)) word(kind).store(0, cuda::memory_order_relaxed);
+    }
+    /// It may not yet see the marks of other threads.
+    TRIGON_HOST_DEVICE bool marked(int kind) const { return word(kind).load(cuda::memory_order_relaxed) == 0; }
+    TRIGON_HOST_DEVICE cuda::atomic_ref<unsigned, cuda::thread_scope_block> word(int kind) const {
+      return cuda::atomic_ref<unsigned, cuda::thread_scope_block>(positions[kind]);
     }
 #endif
   };

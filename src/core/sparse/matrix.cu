@@ -1,6 +1,7 @@
 #include <sstream>
 #include <utility>
 
+#include "Trigon/core/hermitian_rules.hpp"
 #include "runtime/for_each.cuh"
 #include "runtime/scalar.hpp"
 #include "runtime/staging.hpp"
@@ -9,7 +10,14 @@
 namespace Trigon::core {
 namespace {
 
-enum Finding { notFinite = PatternComparison::kinds, asymmetric, diagonalNotPositive, extreme };
+// Each gap has two kinds: unclear, and wide.
+enum Finding {
+  notFinite = PatternComparison::kinds,
+  diagonalNotPositive,
+  extreme,
+  hermitianGap,
+  symmetricGap = hermitianGap + 2
+};
 
 template <class T>
 struct Load {
@@ -28,18 +36,26 @@ struct Load {
   TRIGON_HOST_DEVICE void operator()(int k) const {
     const int image = mirror[k];
     const T value = input[k];
-    const T other = conjugate(input[image]);
-    if (!isFinite(value)) {
-      report(notFinite, k);
-    } else if (value != other && !differOnlyByRounding(value, other, std::min(diagonalOf(k), diagonalOf(image)))) {
-      report.mark(asymmetric);
-    }
+    const T other = input[image];
+    if (!isFinite(value)) report(notFinite, k);
+    compare(hermitianGap, k, value, conjugate(other));
+    if constexpr (isComplex<T>) compare(symmetricGap, k, value, other);
     if (copy != nullptr) copy[k] = value;
     if (image != k) return;
     const Real size = value == T(0) ? 1 : magnitude(value);
     scales[columns[k]] = 1 / cuda::std::sqrt(size);
     if (!(realPart(value) > 0)) report.mark(diagonalNotPositive);
     if (size > largest || size < 1 / largest) report.mark(extreme);
+  }
+
+  TRIGON_HOST_DEVICE void compare(int gap, int k, T value, T other) const {
+    if (value == other || report.marked(gap + 1)) return;
+    const Real diagonals[2] = {diagonalOf(k), diagonalOf(mirror[k])};
+    if (differOnlyByRounding(value, other, std::min(diagonals[0], diagonals[1]))) return;
+    const Real size = std::max({magnitude(value), diagonals[0], diagonals[1]});
+    const bool wide =
+        mirror[k] != k && value != T(0) && other != T(0) && magnitude(value - other) > asymmetryTolerance<Real> * size;
+    report.mark(wide ? gap + 1 : gap);
   }
 
   TRIGON_HOST_DEVICE Real diagonalOf(int k) const { return magnitude(input[diagonal[columns[k]]]); }
@@ -87,7 +103,11 @@ void Matrix<T>::load(const void* values, Memory memory, const PatternView* view)
     failureAt(k, Failure::Kind::notFinite, "The matrix is not finite: entry ({row}, {column}) is " + valueText(k) + ".")
         .raise();
   }
-  survey_ = {found.has(asymmetric), found.has(diagonalNotPositive), found.has(extreme)};
+  const auto gap = [&](int kind) {
+    return found.has(kind + 1) ? Survey::Gap::wide : found.has(kind) ? Survey::Gap::unclear : Survey::Gap::rounding;
+  };
+  survey_ = {gap(hermitianGap), gap(isComplex<T> ? symmetricGap : hermitianGap), found.has(diagonalNotPositive),
+             found.has(extreme)};
 }
 
 template <class T>

@@ -15,7 +15,7 @@ namespace Trigon::core {
 /// The row "One triangle" of every solver's option table.
 OptionSpec triangleOption();
 
-/// Whether an entry and the conjugate of its mirror image are so close that an engine may take either: that costs a
+/// Whether an entry and what its mirror image implies are so close that an engine may take either: that costs a
 /// third of the promised backward error at worst. `diagonal` is the smaller of their rows' diagonal entries, or a
 /// penalty would hide all that its row says of its neighbours.
 template <class T>
@@ -23,11 +23,26 @@ TRIGON_HOST_DEVICE bool differOnlyByRounding(T value, T other, RealOf<T> diagona
   return magnitude(value - other) <= 16 * epsilon<T> * std::max({magnitude(value), magnitude(other), diagonal});
 }
 
+/// What a factorization may assume. A real symmetric matrix counts as Hermitian.
+enum class Form { definite, hermitian, symmetric, general };
+
+/// Only the general form tells rows from columns.
+TRIGON_HOST_DEVICE int sidesOf(Form form) { return form == Form::general ? 2 : 1; }
+
 /// Which of the later steps the values need.
 struct Survey {
-  bool asymmetric = false;  ///< by more than rounding
+  /// How an entry differs from its mirror image, at worst.
+  enum class Gap {
+    rounding,
+    unclear,  ///< it takes a closer look to tell a boundary row or a slight error from the next
+    wide
+  };
+
+  Gap hermitian = Gap::rounding, symmetric = Gap::rounding;
   bool diagonalNotPositive = false;
   bool extreme = false;  ///< a diagonal entry is so large or so small that an elimination could leave the range
+
+  Gap gap(Form form) const { return form == Form::symmetric ? symmetric : hermitian; }
 };
 
 template <class T>
@@ -43,12 +58,16 @@ class Matrix {
 
   const Executor& executor() const { return *input_.pattern.executor; }
   const Pattern& pattern() const { return input_.pattern; }
+  const InputPattern& input() const { return input_; }
+  bool oneTriangle() const { return oneTriangle_; }
   /// One for each entry of pattern().
   const T* values() const { return values_; }
   /// 1 / sqrt|a(i,i)|, which scales the diagonal to one. It is 1 where the diagonal is zero.
   const RealOf<T>* scales() const { return scales_.data(); }
   const Survey& survey() const { return survey_; }
   std::int64_t bytes() const;
+  /// How many values bytes() counts.
+  std::size_t ownEntries() const { return own_.size(); }
   /// For the checks of later steps, so that they need not allocate.
   FirstFault& fault() const { return fault_; }
 

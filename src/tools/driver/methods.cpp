@@ -70,6 +70,8 @@ void reportOn(const Teuchos::Describable& method, Report& report) {
   if (statistics.conditionEstimate == 0) return;
   report.conditionEstimate = statistics.conditionEstimate;
   report.rank = statistics.rank;
+  report.method = statistics.method;
+  report.inertia = statistics.inertia;
 }
 
 template <class Scalar>

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "Trigon/core/options.hpp"
 #include "tools/gallery/gallery.hpp"
 #include "tools/io/matrix_market.hpp"
 
@@ -16,7 +17,11 @@ Input readInput(const Request& request, bool impliedTriangle) {
   if (!request.output.empty()) io::FileWriter::probe(request.output);
   Input input;
   if (request.gallery.empty()) {
-    io::MatrixFile file = io::readMatrix(request.matrix, impliedTriangle);
+    const bool asGiven = core::equalIgnoringCase(request.solver, "Trigon_LU");
+    const auto triangle = impliedTriangle ? io::Triangle::implied
+                          : asGiven       ? io::Triangle::asGiven
+                                          : io::Triangle::refused;
+    io::MatrixFile file = io::readMatrix(request.matrix, triangle);
     input.matrix = std::move(file.matrix);
     input.warnings = std::move(file.warnings);
   } else {

@@ -22,6 +22,13 @@ Json orNull(const std::optional<Value>& value) {
 
 Json orNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json toJson(const core::Inertia& inertia) {
+  return {{"positive", inertia.positive},
+          {"negative", inertia.negative},
+          {"zero", inertia.zero},
+          {"certain", inertia.certain}};
+}
+
 Json toJson(const Report& report) {
   Json seconds = Json::object();
   for (const auto& [phase, time] : report.seconds) seconds[phase] = time;
@@ -33,6 +40,7 @@ Json toJson(const Report& report) {
           {"ranks", report.ranks},
           {"solver", report.solver},
           {"preconditioner", orNull(report.preconditioner)},
+          {"method", orNull(report.method)},
           {"device", report.device},
           {"description", orNull(report.description)},
           {"converged", report.failure.empty()},
@@ -42,6 +50,7 @@ Json toJson(const Report& report) {
           {"factor_flops", orNull(report.factorFlops)},
           {"condition_estimate", orNull(report.conditionEstimate)},
           {"rank", orNull(report.rank)},
+          {"inertia", report.inertia ? toJson(*report.inertia) : Json()},
           {"shift", orNull(report.shift)},
           {"seconds", seconds}};
 }

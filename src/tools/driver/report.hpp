@@ -31,6 +31,8 @@ struct Report {
   std::optional<double> shift;
   std::optional<double> conditionEstimate;
   std::optional<int> rank;
+  std::string method;
+  std::optional<core::Inertia> inertia;
   int iterations = 0;
   std::string failure;  ///< why it did not converge; empty if it did
   Errors errors;

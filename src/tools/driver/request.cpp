@@ -7,7 +7,7 @@
 namespace Trigon::driver {
 
 bool parseCommandLine(int argc, char** argv, bool speaker, Request& request) {
-  CLI::App app("Solves a sparse Hermitian positive definite system through Trilinos.", "trigon-solve");
+  CLI::App app("Solves a sparse linear system through Trilinos.", "trigon-solve");
   app.footer("Exit status: 0 solved, 2 bad input or refused matrix, 3 not converged.");
   app.set_version_flag("--version", TRIGON_VERSION);
   const CLI::Validator notEmpty([](const std::string& text) { return text.empty() ? "the value is empty" : ""; }, "");
@@ -16,7 +16,7 @@ bool parseCommandLine(int argc, char** argv, bool speaker, Request& request) {
   };
   CLI::Option* matrix = add("MATRIX", request.matrix, "FILE", "Matrix Market file, plain or compressed");
   add("--gallery", request.gallery, "FAMILY-SIZE",
-      "A built-in matrix: lap2d, lap3d, lshape, elast, shell, tri or tet, as in elast-20")
+      "A built-in matrix: lap2d, lap3d, lshape, elast, shell, tri, tet, helm, stokes, kkt or conv, as in elast-20")
       ->excludes(matrix);
   add("--rhs", request.rhs, "FILE", "Right-hand sides; by default the matrix times a vector of ones");
   add("--output", request.output, "FILE", "Where to write the solution");

@@ -13,7 +13,7 @@ struct Request {
   std::string gallery;
   std::string rhs;
   std::string output;
-  std::string solver = "Trigon_Cholesky";
+  std::string solver = "Trigon_Direct";
   std::string preconditioner;
   std::string parameters;
   std::vector<std::string> settings;  ///< each KEY=VALUE

@@ -21,6 +21,20 @@ io::Matrix<double> elasticity(int side, int thickness);
 /// The graph Laplacian of a Delaunay mesh of random points in Morton order, held near the boundary.
 io::Matrix<double> delaunayMesh(int points, int dimensions);
 
+/// The Laplacian on side^3 points less the square of a wave number that gives ten points to a wave.
+io::Matrix<double> helmholtz(int side);
+/// The same with walls that absorb, which makes it complex symmetric.
+io::Matrix<io::Complex> absorbing(io::Matrix<double> helmholtz);
+
+/// Stokes flow on side^2 Taylor-Hood squares, with three walls and an outlet.
+io::Matrix<double> stokes(int side);
+
+/// A late interior-point step for the control of a Laplacian on side^2 points, with bounds on state and control.
+io::Matrix<double> lateKkt(int side);
+
+/// Central differences on side^3 points, in a swirl with cell Peclet numbers up to 4.
+io::Matrix<double> convectionDiffusion(int side);
+
 /// The stiffness matrix of a Nastran deck's tetrahedra, of 4 or 10 nodes, without the unknowns that SPC cards hold.
 io::Matrix<double> cadPart(const std::string& path);
 

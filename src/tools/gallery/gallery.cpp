@@ -24,7 +24,7 @@ struct Family {
   Matrix (*generate)(int size);
 };
 
-constexpr std::array<Family, 7> families = {{
+constexpr std::array<Family, 11> families = {{
     {"lap2d-", 20000, false, [](int size) { return laplacian(size, 2); }},
     {"lap3d-", 670, false, [](int size) { return laplacian(size, 3); }},
     {"lshape-", 700, false, layeredLShape},
@@ -32,6 +32,10 @@ constexpr std::array<Family, 7> families = {{
     {"shell-", 1800, false, [](int size) { return elasticity(size, 2); }},
     {"tri-", 100000, true, [](int size) { return delaunayMesh(1000 * size, 2); }},
     {"tet-", 50000, true, [](int size) { return delaunayMesh(1000 * size, 3); }},
+    {"helm-", 670, false, helmholtz},
+    {"stokes-", 2000, false, stokes},
+    {"kkt-", 10000, false, lateKkt},
+    {"conv-", 670, false, convectionDiffusion},
 }};
 
 const Family* findFamily(std::string_view name) {
@@ -128,7 +132,11 @@ io::Matrix<Scalar> fromReal(Matrix a) {
 
 template <class Scalar>
 io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder) {
-  return fromReal<Scalar>(generate(name, cacheFolder));
+  Matrix a = generate(name, cacheFolder);
+  if constexpr (io::isComplex<Scalar>) {
+    if (findFamily(name)->generate == helmholtz) return io::convert<Scalar>(absorbing(std::move(a)));
+  }
+  return fromReal<Scalar>(std::move(a));
 }
 
 template <class Scalar>

@@ -14,7 +14,8 @@ namespace Trigon::gallery {
 
 /// The named matrix. Scalar is float, double or std::complex of either.
 ///
-/// A complex matrix is D A D^H for a diagonal unitary D: truly complex, Hermitian, and with A's eigenvalues.
+/// A complex matrix is D A D^H for a diagonal unitary D: truly complex, Hermitian if A is symmetric, and with A's
+/// eigenvalues. Only that of "helm" is another problem, which is complex symmetric.
 /// Meshes take seconds to make, and are kept in `cacheFolder` if one is given.
 template <class Scalar = double>
 io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder = {});

@@ -22,11 +22,11 @@ constexpr std::int64_t reservedAtMost = 1 << 24;
 constexpr int mostVectors = 1 << 16;
 
 template <class Scalar>
-Scalar mirrored(Scalar value, [[maybe_unused]] Symmetry symmetry) {
+Scalar mirrored(Scalar value, Symmetry symmetry) {
   if constexpr (isComplex<Scalar>) {
     if (symmetry == Symmetry::hermitian) return std::conj(value);
   }
-  return value;
+  return symmetry == Symmetry::skew ? -value : value;
 }
 
 template <class Scalar>
@@ -35,7 +35,8 @@ std::vector<Entry<Scalar>> readEntries(Scanner& scanner) {
   std::vector<Entry<Scalar>> entries;
   entries.reserve(std::clamp<std::int64_t>(2 * header.entries, 0, reservedAtMost));
   std::int64_t found = 0;
-  int row = 0;
+  const int firstRow = header.symmetry == Symmetry::skew ? 1 : 0;  // of an array's column, from the diagonal
+  int row = firstRow;
   int column = 0;
   while (scanner.nextLine()) {
     if (++found > (header.entries < 0 ? largestCount : header.entries)) continue;
@@ -46,10 +47,12 @@ std::vector<Entry<Scalar>> readEntries(Scanner& scanner) {
     Scalar value = scanner.number("value");
     if constexpr (isComplex<Scalar>) value.imag(scanner.number("imaginary part"));
     scanner.endEntry();
+    if (firstRow == 1 && row == column && value != Scalar(0))
+      scanner.file().failAtLine("a skew-symmetric matrix has only zeros on its diagonal");
     entries.push_back({row, column, value});
     if (!header.coordinate && ++row == header.rows) {
       ++column;
-      row = header.symmetry == Symmetry::general ? 0 : column;
+      row = header.symmetry == Symmetry::general ? 0 : column + firstRow;
     }
   }
   if (header.entries >= 0 && found != header.entries) {
@@ -119,18 +122,18 @@ void addMirrorImages(const Scanner& scanner, std::vector<Entry<Scalar>>& entries
 }
 
 template <class Scalar>
-MatrixFile readMatrixBody(Scanner& scanner, const std::string& path, bool impliedTriangle) {
+MatrixFile readMatrixBody(Scanner& scanner, const std::string& path, Triangle triangle) {
   const Header& header = scanner.header();
   std::vector<Entry<Scalar>> entries = readEntries<Scalar>(scanner);
-  if (impliedTriangle && header.symmetry == Symmetry::general) scanner.assumeHermitian();
+  if (triangle == Triangle::implied && header.symmetry == Symmetry::general) scanner.assumeHermitian();
   MatrixFile result;
   const int triangles = countTriangles(entries);
   if (header.symmetry == Symmetry::general) {
-    // The solver might take some such matrices for ones with boundary rows.
-    if (triangles == 1) {
+    if (triangles == 1 && triangle == Triangle::refused) {
       scanner.file().failInFile(
-          "the matrix is not symmetric. One triangle is empty; if it is implied, write symmetric or hermitian in the "
-          "header, or set \"One triangle\" to true");
+          "one triangle is empty; if it is implied, write symmetric or hermitian in the header, or set \"One "
+          "triangle\" to "
+          "true. If the matrix is triangular, name the solver Trigon_LU");
     }
   } else {
     if (triangles == 2 && dropMirrorImages(scanner, entries)) {
@@ -169,15 +172,14 @@ void appendNumber(std::string& text, double value, char separator) {
 
 }  // namespace
 
-MatrixFile readMatrix(const std::string& path, bool impliedTriangle) {
+MatrixFile readMatrix(const std::string& path, Triangle triangle) {
   Scanner scanner(path);
   const Header& header = scanner.header();
   if (header.rows != header.columns) {
-    scanner.file().failAtLine(to_string(header.rows) + " by " + to_string(header.columns) +
-                              " is not square, so it cannot be positive definite");
+    scanner.file().failAtLine(to_string(header.rows) + " by " + to_string(header.columns) + " is not square");
   }
-  return header.complex ? readMatrixBody<Complex>(scanner, path, impliedTriangle)
-                        : readMatrixBody<double>(scanner, path, impliedTriangle);
+  return header.complex ? readMatrixBody<Complex>(scanner, path, triangle)
+                        : readMatrixBody<double>(scanner, path, triangle);
 }
 
 AnyVectors readVectors(const std::string& path, int rows) {

@@ -14,9 +14,11 @@ struct MatrixFile {
   std::vector<std::string> warnings;
 };
 
-/// Reads a square matrix. With `impliedTriangle`, a "general" file is taken for a "hermitian" one, and without it one
-/// that has only one triangle is refused. Other asymmetry is left for the solver to find.
-MatrixFile readMatrix(const std::string& path, bool impliedTriangle = false);
+/// What to make of a "general" file that has values on one side of the diagonal only.
+enum class Triangle { refused, implied, asGiven };
+
+/// Reads a square matrix. If a triangle is implied, any "general" file is taken for a "hermitian" one.
+MatrixFile readMatrix(const std::string& path, Triangle triangle = Triangle::refused);
 
 /// Reads the right-hand sides for a matrix with this many rows.
 AnyVectors readVectors(const std::string& path, int rows);

@@ -95,7 +95,7 @@ void Scanner::readBanner() {
   header_.complex = field == "complex";
   if (header_.vector && atLineEnd()) return;
   const auto symmetry = choose("symmetry", {"general", "symmetric", "hermitian", "skew-symmetric"});
-  if (symmetry == "skew-symmetric") file_.failAtLine("a skew-symmetric matrix cannot be positive definite");
+  if (symmetry == "skew-symmetric") header_.symmetry = Header::Symmetry::skew;
   if (symmetry == "symmetric") header_.symmetry = Header::Symmetry::symmetric;
   if (symmetry == "hermitian") header_.symmetry = Header::Symmetry::hermitian;
 }
@@ -107,11 +107,12 @@ void Scanner::readSizes() {
   const bool triangle = header_.symmetry != Header::Symmetry::general;
   if (triangle && header_.rows != header_.columns) {
     file_.failAtLine(std::to_string(header_.rows) + " by " + std::to_string(header_.columns) +
-                     " is not square, so it cannot be symmetric or positive definite");
+                     " is not square, so it cannot be symmetric");
   }
   const std::int64_t rows = header_.rows;
   if (!header_.coordinate) {
-    header_.entries = triangle ? rows * (rows + 1) / 2 : rows * header_.columns;
+    header_.entries = triangle ? rows * (header_.symmetry == Header::Symmetry::skew ? rows - 1 : rows + 1) / 2
+                               : rows * header_.columns;
   } else if (!header_.vector || !atLineEnd()) {
     header_.entries = size("number of entries");
   }

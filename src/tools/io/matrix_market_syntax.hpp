@@ -10,7 +10,7 @@
 namespace Trigon::io {
 
 struct Header {
-  enum class Symmetry { general, symmetric, hermitian };
+  enum class Symmetry { general, symmetric, hermitian, skew };
 
   bool coordinate = false;
   bool vector = false;  ///< sizes and entries have no column

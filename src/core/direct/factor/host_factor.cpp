@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
+#include "direct/factor/host_sweep.hpp"
 #include "direct/host_tasks.hpp"
 #include "direct/numeric.hpp"
 #include "gpu/waiting.cuh"
@@ -28,20 +30,21 @@ class HostTile {
     if (pivots_ > 0) addEntries();
     addChildren();
     subtractProducts();
+    if (pivots_ > 0 && a_.form != Form::definite && task_.row == task_.column) return a_.side == 1 ? park() : sweep();
     if (pivots_ > 0) {
-      if (task_.row == task_.column) {
-        factorDiagonal();
-      } else {
-        eliminate();
-      }
+      a_.form != Form::definite ? multiplyByInverse() : task_.row == task_.column ? factorDiagonal() : eliminate();
       countOne(progress(task_.row));
     }
-    if (pivots_ < tileSize) storeUpdate();
+    if (pivots_ == tileSize) return;
+    storeUpdate();
+    countOne(a_.updatedTiles[task_.front]);
   }
 
  private:
   T* column(int c) { return storage_.data() + c * std::ptrdiff_t{tileSize}; }
   int& progress(int block) const { return a_.progress[front_.firstBlockRow + block]; }
+  int& otherProgress(int block) const { return a_.otherProgress[front_.firstBlockRow + block]; }
+  char mirrorOp() const { return a_.form == Form::symmetric ? 'T' : 'C'; }
   T* diagonal() const { return a_.arena + front_.diagonals + std::int64_t{task_.column} * tileArea; }
   Submatrix<T> stored() const {
     return {a_.arena + front_.tileOffset(task_.row, task_.column), front_.stride(task_.row)};
@@ -75,13 +78,29 @@ class HostTile {
     const int length = front_.pivotsBefore(task_.column);
     for (int begin = 0; begin < length; begin += productLength) {
       const int end = std::min(length, begin + productLength);
-      const auto operand = [&](int block) -> Submatrix<const T> {
-        waitFor(progress(block), ceilDiv(end, tileSize));
-        return {a_.arena + front_.tileOffset(block, begin / tileSize), front_.stride(block)};
-      };
-      multiplyBlocks(rows_, columns_, end - begin, T(-1), operand(task_.row), 'C', operand(task_.column), T(1),
+      waitFor(progress(task_.row), ceilDiv(end, tileSize));
+      waitFor(otherProgress(task_.column), ceilDiv(end, tileSize));
+      const Submatrix<const T> left{a_.arena + front_.tileOffset(task_.row, begin / tileSize),
+                                    front_.stride(task_.row)};
+      multiplyBlocks(rows_, columns_, end - begin, T(-1), left, mirrorOp(), signedColumns(begin, end), T(1),
                      {column(0), tileSize});
     }
+  }
+
+  /// Columns of the other side's block row that goes with this tile's column, times their signs.
+  Submatrix<const T> signedColumns(int begin, int end) {
+    const int stride = front_.stride(task_.column);
+    const T* from = a_.otherArena + front_.tileOffset(task_.column, begin / tileSize);
+    if (a_.form != Form::hermitian) return {from, stride};
+    const PivotMasks* masks = a_.masks + front_.firstBlockRow;
+    const auto positive = [](const PivotMasks& some) { return some.negative == 0; };
+    if (std::all_of(masks + begin / tileSize, masks + ceilDiv(end, tileSize), positive)) return {from, stride};
+    T* to = scratch_.data();
+    for (int c = begin; c < end; ++c) {
+      const RealOf<T> sign = hasBit(masks[c / tileSize].negative, c % tileSize) ? -1 : 1;
+      for (int r = 0; r < stride; ++r) *to++ = *from++ * sign;
+    }
+    return {scratch_.data(), stride};
   }
 
   /// Updates the columns from `end` on with the finished columns [begin, end) of this tile and of the diagonal tile.
@@ -130,6 +149,52 @@ class HostTile {
     waitFor(progress(task_.column), task_.column + 1);
     divideByLower<T>(rows_, pivots_, 'C', {diagonal(), tileSize}, {column(0), tileSize});
     updateRest(0, 0, pivots_, diagonal());
+    storePivotColumns();
+  }
+
+  void park() {
+    storePivotColumns();
+    storeUpdate();
+    countOne(a_.parked[front_.firstBlockRow + task_.row]);
+  }
+
+  void sweep() {
+    const int corner = task_.row * tileSize;
+    const bool general = a_.form == Form::general;
+    if (general) waitFor(a_.parked[front_.firstBlockRow + task_.row], 1);
+    for (int c = 0; c < columns_; ++c) {
+      const T* lower = general ? a_.otherArena + front_.entryOffset(corner + c, corner + c) - c : column(c);
+      for (int r = c + 1; r < rows_; ++r) column(r)[c] = a_.mirrored(lower[r]);
+    }
+    sweepOnHost(a_, front_, task_.row, column(0));
+    countOne(progress(task_.row));
+    if (general) countOne(otherProgress(task_.row));
+    if (pivots_ == tileSize) return;
+    countOne(a_.updatedTiles[task_.front]);
+    if (general) countOne(a_.otherUpdatedTiles[task_.front]);
+  }
+
+  void multiplyByInverse() {
+    waitFor(otherProgress(task_.column), task_.column + 1);
+    std::copy_n(column(0), tileSize * pivots_, scratch_.data());
+    std::fill_n(column(0), tileSize * pivots_, T(0));
+    multiplyBlocks<T>(rows_, columns_, pivots_, T(1), {scratch_.data(), tileSize}, mirrorOp(),
+                      {a_.otherArena + front_.tileOffset(task_.column, task_.column), front_.stride(task_.column)},
+                      T(1), {column(0), tileSize});
+    const PivotMasks masks = a_.masks[front_.firstBlockRow + task_.column];
+    const int firstRow = task_.row * tileSize;
+    const int rows = std::min(rows_, front_.size - 1 - firstRow);  // without the border
+    for (int c = 0; c < pivots_; ++c) {
+      T* values = column(c);
+      if (hasBit(masks.negative, c)) std::transform(values, values + rows_, values, std::negate<T>());
+      PivotRecord& record = a_.records[front_.firstColumn + task_.column * tileSize + c];
+      const bool replaced = hasBit(masks.replaced, c);
+      for (int r = 0; r < rows; ++r) noteIfLarge<T>(record, a_.side, magnitude(values[r]), replaced, firstRow + r);
+    }
+    storePivotColumns();
+  }
+
+  void storePivotColumns() {
     const Submatrix<T> target = stored();
     for (int c = 0; c < pivots_; ++c) std::copy_n(column(c), target.stride, target.data + c * target.stride);
   }
@@ -141,7 +206,6 @@ class HostTile {
       const int begin = std::max(0, target - firstRow);
       std::copy(column(c) + begin, column(c) + rows_, a_.arena + (front_.updateColumn(target) + firstRow + begin));
     }
-    countOne(a_.updatedTiles[task_.front]);
   }
 
   const FactorArguments<T>& a_;
@@ -149,21 +213,22 @@ class HostTile {
   const Front& front_;
   const int rows_, columns_, pivots_;
   RawArray<T, tileArea> storage_;
+  RawArray<T, tileSize * productLength> scratch_;
 };
 
 }  // namespace
 
 template <class T>
-void HostCholesky<T>::factor(const Executor& /*executor*/, const CholeskyPlan& plan,
-                             const FactorArguments<T>& arguments) {
+void HostTasks<T>::factor(const Executor& /*executor*/, const FactorPlan& plan, const BothSides<T>& arguments) {
   for (const Phase& phase : plan.phases) {
-    runOnHostThreads(phase.launches, plan.factorSize,
-                     [&](int task) { HostTile<T>(arguments, plan.factorTasks.data()[task]).run(); });
+    runOnHostThreads(phase.launches, plan.factorSize, [&](int task) {
+      for (int side = arguments.count() - 1; side >= 0; --side)
+        HostTile<T>(arguments.side[side], plan.factorTasks.data()[task]).run();
+    });
   }
 }
 
-#define INSTANTIATE(T) \
-  template void HostCholesky<T>::factor(const Executor&, const CholeskyPlan&, const FactorArguments<T>&);
+#define INSTANTIATE(T) template void HostTasks<T>::factor(const Executor&, const FactorPlan&, const BothSides<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -26,4 +26,23 @@ struct StripOrigin {
   int column = 2 * Lane().member;
 };
 
+/// Calls visit(entry, row, column) for each of a thread's entries.
+template <class T, class Visit>
+__device__ __forceinline__ void forEachEntry(Strip<T>& strip, const Visit& visit) {
+  const StripOrigin origin;
+#pragma unroll
+  for (int p = 0; p < tilePanels; ++p) {
+    const int column = p * panelWidth + origin.column;
+    visit(strip.panel[p].upper.first, origin.row, column);
+    visit(strip.panel[p].upper.second, origin.row, column + 1);
+    visit(strip.panel[p].lower.first, origin.row + 8, column);
+    visit(strip.panel[p].lower.second, origin.row + 8, column + 1);
+  }
+}
+
+/// The distance between the columns of a whole tile in shared memory, at which a fragment's entries lie in different
+/// banks.
+template <class T>
+inline constexpr int paddedTile = tileSize + 16 / sizeof(T);
+
 }  // namespace Trigon::core

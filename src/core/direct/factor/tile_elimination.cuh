@@ -21,16 +21,6 @@ struct FactoredTile {
   }
 };
 
-/// 1/x without the slow path of a division, which only a subnormal x or result would take.
-__device__ __forceinline__ double reciprocal(double x) {
-  double y;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-  const double error = fma(-x, y, 1.0);
-  return fma(y, fma(error, error, error), y);
-}
-
-__device__ __forceinline__ float reciprocal(float x) { return __frcp_rn(x); }
-
 /// One warp eliminates `count` pivots of a negated 8 by 8 block, and returns M^-1 for it. Square roots are put off to
 /// the end, since this loop is the critical path of the whole factorization.
 template <class T>

@@ -1,4 +1,5 @@
-// Subtracts L(i, :) L(j, :)^H from tile (i, j). Nearly all flops of a large factorization are here.
+// Subtracts L(i, :) L(j, :)^H from tile (i, j), or what the form has in place of the second factor.
+// Nearly all flops of a large factorization are here.
 #pragma once
 
 #include "direct/factor/tile.cuh"
@@ -11,7 +12,7 @@ namespace Trigon::core {
 ///
 /// Tasks of two tiles read a quarter less for each flop, but were a fifth slower: only half as many blocks fit on a
 /// multiprocessor, too few to cover one another's waits and gathers.
-template <class T>
+template <class T, bool pivoted = false>
 class TileProduct {
   static constexpr int depth = 128 / sizeof(T);
   static constexpr int stages = 3;
@@ -28,11 +29,14 @@ class TileProduct {
 
   __device__ __forceinline__ TileProduct(const FactorArguments<T>& a, const Front& front, TileTask task, void* shared)
       : shared_(static_cast<T*>(shared)),
-        progress_(a.progress + front.firstBlockRow + (threadIdx.x == 0 ? task.column : task.row)) {
+        progress_((pivoted && threadIdx.x == 0 ? a.otherProgress : a.progress) + front.firstBlockRow +
+                  (threadIdx.x == 0 ? task.column : task.row)),
+        masks_(a.masks + front.firstBlockRow),
+        transposed_(a.form == Form::symmetric) {
 #pragma unroll
     for (int o = 0; o < operands; ++o) {
       const int block = o == 0 ? task.column : task.row;
-      source_[o] = a.arena + front.blockRowOffset(block) + copyRow();
+      source_[o] = (pivoted && o == 0 ? a.otherArena : a.arena) + front.blockRowOffset(block) + copyRow();
       stride_[o] = front.stride(block);
     }
   }
@@ -71,14 +75,27 @@ class TileProduct {
     commitCopies();
   }
 
-  __device__ __forceinline__ void multiply(Strip<T>& strip, int stage, int k) const {
+  __device__ __forceinline__ void multiply(Strip<T>& strip, int stage, int k, unsigned signs) const {
     const Lane lane;
     const T* base = shared_ + stage * operands * operandSize + (k + lane.member) * stride + lane.group;
     const auto pair = [&](int offset) { return Pair<T>{base[offset], base[offset + 4 * stride]}; };
     const int offset = operandSize + tileWarp() * stripRows;
-    const Fragment<T> rows{pair(offset), pair(offset + 8)};
+    const auto withSigns = [&](Pair<T> values) {
+      return pivoted ? Pair<T>{negatedIf(signs >> k, values.first), negatedIf(signs >> (k + 4), values.second)}
+                     : values;
+    };
+    const Fragment<T> rows{withSigns(pair(offset)), withSigns(pair(offset + 8))};
 #pragma unroll
-    for (int p = 0; p < tilePanels; ++p) multiplyAdd(strip.panel[p], rows, pair(p * panelWidth));
+    for (int p = 0; p < tilePanels; ++p)
+      multiplyAdd(strip.panel[p], rows,
+                  pivoted ? conjugatedIf(transposed_, pair(p * panelWidth)) : pair(p * panelWidth));
+  }
+
+  /// The signs of a stage's columns, from this lane's first on.
+  __device__ __forceinline__ unsigned signsAt(int column) const {
+    if constexpr (!pivoted) return 0;
+    return reinterpret_cast<const unsigned*>(&masks_[column / tileSize].negative)[column / 32 % 2] >>
+           (column % 32 + Lane().member);
   }
 
   __device__ __forceinline__ void run(Strip<T>& strip, int begin, int end) const {
@@ -88,13 +105,14 @@ class TileProduct {
     int stage = 0;
 #pragma unroll 1
     for (int column = begin; column < end; column += depth) {
+      const unsigned signs = signsAt(column);
       waitForCopies<stages - 2>();
       __syncthreads();
-      if (hasRows) multiply(strip, stage, 0);
+      if (hasRows) multiply(strip, stage, 0, signs);
       load(stage == 0 ? stages - 1 : stage - 1, column + (stages - 1) * depth, end);
       if (hasRows) {
 #pragma unroll
-        for (int k = 8; k < depth; k += 8) multiply(strip, stage, k);
+        for (int k = 8; k < depth; k += 8) multiply(strip, stage, k, signs);
       }
       stage = stage == stages - 1 ? 0 : stage + 1;
     }
@@ -102,6 +120,8 @@ class TileProduct {
 
   T* shared_;
   int* progress_;  ///< of the operand that this thread watches
+  const PivotMasks* masks_;
+  bool transposed_;
   const T* source_[operands];
   int stride_[operands];
 };

@@ -46,7 +46,7 @@ struct Distribute {
 
 }  // namespace
 
-void distributeEntries(CholeskyPlan& plan, const Pattern& pattern, int tiles) {
+void distributeEntries(FactorPlan& plan, const Pattern& pattern, int tiles) {
   const Executor& executor = *pattern.executor;
   const std::int64_t count = (pattern.entries() - pattern.rows) / 2 + 2 * std::int64_t{pattern.rows};
   if (count >= std::numeric_limits<int>::max())

@@ -61,6 +61,11 @@ struct alignas(16) Front {
   TRIGON_HOST_DEVICE std::int64_t updateColumn(int column) const {
     return update + (std::int64_t{column} * (2 * updateRows() - 1 - column) >> 1);
   }
+  /// Where an entry of the lower triangle is kept.
+  TRIGON_HOST_DEVICE std::int64_t entryOffset(int row, int column) const {
+    if (column >= pivots) return updateColumn(column - pivots) + (row - pivots);
+    return blockRowOffset(row / tileSize) + std::int64_t{column} * stride(row / tileSize) + row % tileSize;
+  }
   /// The number of tiles that hold a part of the update matrix.
   TRIGON_HOST_DEVICE int updateTiles() const {
     const int blocks = blockRows() - pivots / tileSize;

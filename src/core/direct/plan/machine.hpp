@@ -32,6 +32,7 @@ struct Machine {
     machine.lightFrontEntries = 0;
     return machine;
   }
+  static Machine of(bool onGpu) { return onGpu ? gpu() : host(); }
 };
 
 namespace tuning {

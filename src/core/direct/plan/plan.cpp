@@ -94,12 +94,16 @@ Buckets<ChildSegment> findSegments(const AssemblyTree& tree, const Layout& layou
 
 }  // namespace
 
-CholeskyPlan::CholeskyPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics)
-    : CholeskyPlan(pattern, buildAssemblyTree(pattern, options, true).reportTo(statistics),
-                   pattern.executor->onGpu() ? Machine::gpu() : Machine::host(), usage.scalarBytes) {}
+FactorPlan::FactorPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics) {
+  if (usage.rowsWillMove) return;
+  *this = FactorPlan(pattern, buildAssemblyTree(pattern, options, true).reportTo(statistics),
+                     Machine::of(pattern.executor->onGpu()), usage.scalarBytes);
+}
 
-CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, int scalarBytes)
-    : order(*pattern.executor, tree.order), updateRows(*pattern.executor, tree.rows) {
+FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, int scalarBytes)
+    : order(*pattern.executor, tree.order),
+      updateRows(*pattern.executor, tree.rows),
+      outline{{}, {}, tree.parent, {}, {}, tree.ordering, tree.factorEntries, tree.factorFlops} {
   const Executor& executor = *pattern.executor;
   Layout layout = layOut(tree);
   // The tasks of a factor that cannot fit would take long to list.
@@ -130,7 +134,20 @@ CholeskyPlan::CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, con
   solveLaunches = std::move(solve.launches);
 }
 
-std::int64_t CholeskyPlan::bytes() const {
+AssemblyTree FactorPlan::tree(const Executor& executor) const {
+  AssemblyTree tree = outline;
+  tree.order = order.lendTo(executor).toVector();
+  tree.rows = updateRows.lendTo(executor).toVector<Buffer<int>>();
+  for (const Front& front : fronts.lendTo(executor).toVector()) {
+    tree.firstColumn.push_back(front.firstColumn);
+    tree.rowStart.push_back(front.firstUpdateRow);
+  }
+  tree.firstColumn.push_back(static_cast<int>(order.size()));
+  tree.rowStart.push_back(static_cast<std::int64_t>(updateRows.size()));
+  return tree;
+}
+
+std::int64_t FactorPlan::bytes() const {
   return static_cast<std::int64_t>(order.bytes() + updateRows.bytes() + fronts.bytes() + segmentStart.bytes() +
                                    segments.bytes() + entryStart.bytes() + entries.bytes() + factorTasks.bytes() +
                                    solveTasks.bytes() + corners.bytes());

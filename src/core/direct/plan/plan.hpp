@@ -14,13 +14,18 @@
 namespace Trigon::core {
 
 /// The arrays are in the executor's memory. Host threads and the GPU run plans of the same form.
-struct CholeskyPlan final : Plan {
-  CholeskyPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics);
+struct FactorPlan final : Plan {
+  FactorPlan() = default;
+  /// It stays empty if the usage says that the values will decide the order.
+  FactorPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics);
   /// The tree is bordered.
-  CholeskyPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, int scalarBytes);
+  FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, int scalarBytes);
 
   std::vector<int> permutation() const override { return order.toVector(); }
   std::int64_t bytes() const override;
+  bool empty() const { return fronts.empty(); }
+  /// A copy of the tree on the host.
+  AssemblyTree tree(const Executor& executor) const;
 
   Array<int> order;
   Array<int> updateRows;
@@ -36,6 +41,7 @@ struct CholeskyPlan final : Plan {
   Array<SolveTask> solveTasks;
   std::vector<Launch> solveLaunches;
 
+  AssemblyTree outline;  ///< the tree's parents and counts
   int blockRows = 0;
   int factorLaunches = 0;
   std::int64_t factorSize = 0;  ///< in scalars, as is the arena's
@@ -43,6 +49,6 @@ struct CholeskyPlan final : Plan {
 };
 
 /// Fills `entryStart` and `entries`: sorts the lower triangle of the permuted matrix, and the border, into the tiles.
-void distributeEntries(CholeskyPlan& plan, const Pattern& pattern, int tiles);
+void distributeEntries(FactorPlan& plan, const Pattern& pattern, int tiles);
 
 }  // namespace Trigon::core

@@ -17,8 +17,12 @@ struct Evidence {
   bool failed() const { return failedRow >= 0; }
 };
 
-/// Waits for the device.
+/// The modulus of the border's g^H A^-1 h. Waits for the device.
 template <class T>
-Evidence examine(Totals& totals, const HermitianMatrix<T>& matrix, const Pivots<T>& pivots);
+double borderResponse(Totals& totals, const Pivots<T>& pivots);
+
+/// For a Cholesky factorization. Waits for the device.
+template <class T>
+Evidence examine(Totals& totals, const PreparedMatrix<T>& matrix, const Pivots<T>& pivots);
 
 }  // namespace Trigon::core

@@ -48,7 +48,7 @@ void Refinement<T>::solveUnchecked(DenseView<const T> b, DenseView<T> x, bool ad
   if (leastSteps_ == 0) return applyInverse(engine_, matrix_, b, x, adjoint);
   for (int first = 0; first < b.columns; first += Residuals<T>::mostColumns) {
     const DenseView<T> part = someColumns(x, first, Residuals<T>::mostColumns);
-    start({totals_, matrix_.given(), nullptr, adjoint}, keep(someColumns(b, first, part.columns), part), part);
+    start({totals_, matrix_, nullptr, adjoint}, keep(someColumns(b, first, part.columns), part), part);
   }
 }
 
@@ -57,8 +57,7 @@ Refined Refinement<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint,
   Refined all;
   for (int first = 0; first < b.columns; first += Residuals<T>::mostColumns) {
     const DenseView<T> part = someColumns(x, first, Residuals<T>::mostColumns);
-    include(all,
-            refine({totals_, matrix_.given(), held, adjoint}, keep(someColumns(b, first, part.columns), part), part));
+    include(all, refine({totals_, matrix_, held, adjoint}, keep(someColumns(b, first, part.columns), part), part));
   }
   return all;
 }
@@ -92,7 +91,7 @@ Refined Refinement<T>::refine(const Residuals<T>& residuals, DenseView<const T> 
 template <class T>
 Refined Refinement<T>::rescue(const Residuals<T>& residuals, DenseView<const T> b, DenseView<T> x) {
   const DenseView<T> r = vectorsIn(executor_, r_, b.rows, 1);
-  const RealOf<T>* scales = matrix_.given().scales();
+  const RealOf<T>* scales = residuals.rowUnits();
   // Steps that diverged have left x too large to be trusted.
   applyInverse(engine_, matrix_, b, x, residuals.adjoint);
   Refined result;
@@ -118,16 +117,35 @@ Refined Refinement<T>::rescue(const Residuals<T>& residuals, DenseView<const T> 
 }
 
 template <class T>
-int Refinement<T>::stepsOfTrial(const char* held) {
+Refined Refinement<T>::trial(const char* held) {
   const int rows = matrix_.pattern().rows;
   const DenseView<T> x = vectorsIn(executor_, trial_, rows, 1);
   const DenseView<T> b = vectorsIn(executor_, b_, rows, 1);
-  const Residuals<T> residuals{totals_, matrix_.given(), held, false};
+  const Residuals<T> residuals{totals_, matrix_, held, false};
   fillWithNoise(executor_, 0, x);
   evaluate<T>(executor_, Formula::shifted, T(1), x.readOnly(), {}, x);
-  scaleRows(executor_, matrix_.given().scales(), 1, 1, x.readOnly(), x);
+  scaleRows(executor_, residuals.columnUnits(), 1, 1, x.readOnly(), x);
   residuals.compute({}, x.readOnly(), b);
-  return refine(residuals, b.readOnly(), x).steps;
+  return refine(residuals, b.readOnly(), x);
+}
+
+template <class T>
+bool Refinement<T>::contracts() {
+  constexpr int mostSteps = 8;
+  constexpr double unluckyShare = 1e-4;  // of the noise, in a mode that does not shrink
+  const int rows = matrix_.pattern().rows;
+  const DenseView<T> x = vectorsIn(executor_, trial_, rows, 1);
+  const DenseView<T> r = vectorsIn(executor_, r_, rows, 1);
+  const Residuals<T> residuals{totals_, matrix_, nullptr, false};
+  fillWithNoise(executor_, 1, x);
+  scaleRows(executor_, residuals.columnUnits(), 1, 1, x.readOnly(), x);
+  for (int step = 0; step < mostSteps; ++step) {
+    residuals.compute({}, x.readOnly(), r);
+    correct(x, r, false);
+    scaleRows(executor_, residuals.columnUnits(), -1, 1, x.readOnly(), r);
+    if (sumOfSquares(totals_, r.readOnly()).root() < unluckyShare) return true;
+  }
+  return false;
 }
 
 #define INSTANTIATE(T) template class Refinement<T>;

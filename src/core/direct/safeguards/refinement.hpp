@@ -15,15 +15,17 @@ struct Refined {
 template <class T>
 class Refinement {
  public:
-  Refinement(Engine<T>& engine, const HermitianMatrix<T>& matrix, Totals& totals, int leastSteps)
+  Refinement(Engine<T>& engine, const PreparedMatrix<T>& matrix, Totals& totals, int leastSteps)
       : engine_(engine), matrix_(matrix), executor_(matrix.executor()), totals_(totals), leastSteps_(leastSteps) {}
 
   /// Takes the least number of steps, and does not wait for the device.
   void solveUnchecked(DenseView<const T> b, DenseView<T> x, bool adjoint);
   /// Takes as many more as it needs. `held` is that of Residuals.
   Refined solve(DenseView<const T> b, DenseView<T> x, bool adjoint, const char* held);
-  /// Solves a system whose solution is smooth and rough at once, and counts the steps.
-  int stepsOfTrial(const char* held);
+  /// Solves a system whose solution is smooth and rough at once.
+  Refined trial(const char* held);
+  /// Whether plain refinement converges from any start. The factor then has the inertia of the matrix.
+  bool contracts();
 
  private:
   /// b, or a copy of it if it is x.
@@ -35,7 +37,7 @@ class Refinement {
   Refined rescue(const Residuals<T>& residuals, DenseView<const T> b, DenseView<T> x);
 
   Engine<T>& engine_;
-  const HermitianMatrix<T>& matrix_;
+  const PreparedMatrix<T>& matrix_;
   const Executor& executor_;
   Totals& totals_;
   const int leastSteps_;

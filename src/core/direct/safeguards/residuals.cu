@@ -28,7 +28,7 @@ struct RowOfOperator {
 
 template <class T>
 struct Measure {
-  const RealOf<T>* scales;
+  const RealOf<T>*scales, *columnScales;
   const char* held;
   const T* b;
   const T* x;
@@ -41,10 +41,10 @@ struct Measure {
     const bool leftOut = held != nullptr && held[i] != 0;
     r[i] = leftOut ? T(0) : residual;
     const double size = magnitude(residual);
-    largest =
-        largest + Maxima<norms>{{leftOut ? 0 : size * scale, row.sizes[1] * scale, magnitude(x[i]) / scale,
-                                 magnitude(given) * scale, leftOut ? size * scale : 0,
-                                 leftOut ? 0 : size / row.sizes[0], double{magnitude(x[i])}, double{magnitude(given)}}};
+    largest = largest + Maxima<norms>{{leftOut ? 0 : size * scale, row.sizes[1] * scale,
+                                       magnitude(x[i]) / double{columnScales[i]}, magnitude(given) * scale,
+                                       leftOut ? size * scale : 0, leftOut ? 0 : size / row.sizes[0],
+                                       double{magnitude(x[i])}, double{magnitude(given)}}};
   }
 };
 
@@ -58,14 +58,14 @@ double quotient(double residual, double size) {
 template <class T>
 void Residuals<T>::compute(DenseView<const T> b, DenseView<const T> x, DenseView<T> r) const {
   static_assert(mostColumns * norms <= Totals::mostResults);
-  const Pattern& pattern = matrix.pattern();
-  const SparseRows<T> a = rowsOf(pattern, matrix.values());
+  const Pattern& pattern = matrix.given().pattern();
+  const SparseRows<T> a = rowsOf(pattern, matrix.given().values());
   for (int c = 0; c < x.columns; ++c) {
     const T* column = x.data + c * x.stride;
     gatherAndReduce<norms, Largest>(
         totals, a.rows, RowProduct<T>{a}.logLanes(),
-        RowOfOperator<T>{a, pattern.mirror.data(), adjoint, matrix.scales(), column},
-        Measure<T>{matrix.scales(), held, b.data != nullptr ? b.data + c * b.stride : nullptr, column,
+        RowOfOperator<T>{a, pattern.mirror.data(), adjoint, columnUnits(), column},
+        Measure<T>{rowUnits(), columnUnits(), held, b.data != nullptr ? b.data + c * b.stride : nullptr, column,
                    r.data + c * r.stride},
         c * norms);
   }

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "algebra/totals.hpp"
-#include "sparse/matrix.hpp"
+#include "sparse/prepared_matrix.hpp"
 
 namespace Trigon::core {
 
 /// In the maximum norm. Both are zero for a right-hand side that is not finite, which cannot be helped.
 struct BackwardError {
-  /// |r| / (|A| |x| + |b|) for the system scaled to a unit diagonal.
+  /// |r| / (|A| |x| + |b|) for the system in balanced units.
   double scaled = 0;
   /// The worst row's |r(i)| / (|A(i,:)| |x|) in the caller's units, where a penalty row cannot outweigh the others.
   double rowwise = 0;
@@ -29,9 +29,13 @@ struct Residuals {
   /// Of the columns that were just computed. Waits for the device.
   std::vector<BackwardError> errors(int columns) const;
 
+  /// The units of the equations, and of the unknowns.
+  const RealOf<T>* rowUnits() const { return matrix.units(adjoint ? 1 : 0); }
+  const RealOf<T>* columnUnits() const { return matrix.units(adjoint ? 0 : 1); }
+
   Totals& totals;
-  const Matrix<T>& matrix;
-  const char* held;  ///< for each row, whether its equation is left out; or null
+  const PreparedMatrix<T>& matrix;  ///< for the given matrix and its units
+  const char* held;                 ///< for each row, whether its equation is left out; or null
   bool adjoint;
 };
 

@@ -1,7 +1,6 @@
 #include "direct/safeguards/safeguards.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <sstream>
 
 #include "algebra/vectors.hpp"
@@ -13,24 +12,14 @@ namespace {
 
 constexpr const char* stepsKey = "Refinement steps";
 
+}  // namespace
+
 std::string twoDigits(double number) {
   std::ostringstream text;
   text.precision(2);
   text << number;
   return text.str();
 }
-
-[[noreturn]] void refuseSingular(int row, bool fixes) {
-  const std::string advice =
-      std::string(" Check for a missing boundary condition, or set \"") + nullPivotsKey + "\" to fix.";
-  Failure{Failure::Kind::singular,
-          "The matrix is singular to working precision, with a null vector that is largest in row {row}." +
-              (fixes ? "" : advice),
-          row, row}
-      .raise();
-}
-
-}  // namespace
 
 std::vector<OptionSpec> safeguardOptions() {
   return {
@@ -41,7 +30,7 @@ std::vector<OptionSpec> safeguardOptions() {
       {nullPivotsKey,
        std::string("refuse"),
        {"refuse", "fix"},
-       "What a singular, semidefinite matrix gets: an error, or one row held at zero for each null vector."},
+       "What a singular matrix gets: an error, or one row held at zero for each null vector."},
       {inaccurateSolvesKey,
        std::string("throw"),
        {"throw", "report"},
@@ -49,137 +38,79 @@ std::vector<OptionSpec> safeguardOptions() {
        "report delivers the answer all the same."}};
 }
 
-Preparation preparationForSafeguards(const Options& options) {
-  return {true, isSetTo(options, nullPivotsKey, std::string("fix"))};
+Preparation preparationForSafeguards(Form form, const Options& options) {
+  return {form, true, isSetTo(options, nullPivotsKey, std::string("fix"))};
 }
 
 template <class T>
-Safeguards<T>::Safeguards(DirectEngine<T>& engine, HermitianMatrix<T>& matrix, const Options& options,
+Safeguards<T>::Safeguards(DirectEngine<T>& engine, PreparedMatrix<T>& matrix, const Options& options,
                           Statistics& statistics)
-    : engine_(engine),
-      matrix_(matrix),
+    : matrix_(matrix),
       executor_(matrix.executor()),
       statistics_(statistics),
       rows_(matrix.pattern().rows),
-      fixes_(preparationForSafeguards(options).emptyRows),
-      throws_(isSetTo(options, inaccurateSolvesKey, std::string("throw"))),
+      fixes_(preparationForSafeguards(matrix.form(), options).emptyRows),
       leastSteps_(std::get<int>(options.at(stepsKey))),
       totals_(executor_),
       spectrum_(engine, matrix, totals_),
-      refinement_(engine, matrix, totals_, leastSteps_) {
-  statistics.peakBytes += 2 * std::int64_t{sizeof(T)} * rows_;  // a search's vectors
-}
+      refinement_(engine, matrix, totals_, leastSteps_),
+      throws_(isSetTo(options, inaccurateSolvesKey, std::string("throw"))) {}
 
 template <class T>
 void Safeguards<T>::factor() {
-  statistics_.rank = statistics_.refinementSteps = 0;
+  statistics_.rank = 0;
+  statistics_.refinementSteps = leastSteps_;
   statistics_.conditionEstimate = 0;
-  held_.clear();
-  hold(matrix_.emptyRows());
-  spectrum_.loadBorder();
-  Evidence evidence = eliminate(0);
-  const bool confirmed = !evidence.failed() && held_.empty() && spectrum_.confirms(evidence.response);
-  statistics_.conditionEstimate = std::max(1.0, confirmed ? evidence.response : 1 / settle(evidence));
+  statistics_.inertia.reset();
+  springs_.clear();
+  statistics_.conditionEstimate = std::max(1.0, 1 / factorAndJudge());
   statistics_.rank = rows_ - static_cast<int>(held_.size());
-
-  const bool inexact = matrix_.skewed() || shifted_;
-  statistics_.refinementSteps = evidence.largeInverses || inexact ? refinement_.stepsOfTrial(heldMarks()) : leastSteps_;
-  checked_ = inexact || !held_.empty() || statistics_.refinementSteps > leastSteps_ ||
-             (evidence.largeInverses && leastSteps_ > 0);
 }
 
 template <class T>
-Evidence Safeguards<T>::eliminate(double shift) {
-  shifted_ = shift > 0;
-  if (shifted_ || !held_.empty()) matrix_.raiseDiagonal(shift, heldMarks());
-  engine_.factor();
-  const Evidence evidence = examine(totals_, matrix_, engine_.pivots());
-  if (shifted_) matrix_.raiseDiagonal(0, heldMarks());
-  return evidence;
+void Safeguards<T>::refuseSingular(int row) const {
+  const std::string advice =
+      std::string(" Check for a missing boundary condition, or set \"") + nullPivotsKey + "\" to fix.";
+  Failure{Failure::Kind::singular,
+          "The matrix is singular to working precision, with a null vector that is largest in row {row}." +
+              (fixes_ ? "" : advice),
+          row, row}
+      .raise();
 }
 
 template <class T>
-double Safeguards<T>::settle(Evidence& evidence) {
-  for (;; evidence = eliminate(0)) {
-    double least = evidence.failed() ? NAN : spectrum_.search(0, 0);
-    if (least > tuning::nullEigenvalue<T>) {
-      if (held_.empty()) spectrum_.keepProbe(least);
-      return least;
-    }
-    if (!fixes_ && !std::isnan(least)) refuseSingular(spectrum_.peakRows(1).front(), false);
-
-    // With a shift, all null vectors grow at one rate, and none of them overflows.
-    const double shift = factorShifted(evidence);
-    const int most = fixes_ ? tuning::mostModes : 1;
-    int found = 0;
-    while (found < most && !((least = spectrum_.search(found, shift)) > tuning::nullEigenvalue<T>)) ++found;
-    if (found == 0) return least;  // only the factor's rounding had failed, and refinement makes up for the shift
-
-    std::vector<int> rows = spectrum_.peakRows(found);
-    const int peak = rows.front();
-    if (!fixes_) refuseSingular(peak, false);
-    if (found == most) {
-      std::vector<int> local = rowsOfLocalNullVectors(shift);
-      if (local.size() > rows.size()) rows = std::move(local);
-    }
-    const std::size_t before = held_.size();
-    hold(rows);
-    if (held_.size() == before) refuseSingular(peak, true);
-  }
-}
-
-template <class T>
-double Safeguards<T>::factorShifted(Evidence& evidence) {
-  // An eigenvalue further below zero than this is not rounding. An outer iteration can bear more.
-  const double most = fixes_ ? asymmetryTolerance<RealOf<T>> : assemblyNoise<RealOf<T>>;
-  double shift = tuning::leastShift<T>;
-  if (evidence = eliminate(shift); !evidence.failed()) return shift;
-  if (evidence = eliminate(most); evidence.failed()) {
-    Failure{Failure::Kind::notPositiveDefinite,
-            "The matrix is not positive definite: the pivot of row {row} is " + twoDigits(evidence.failedRatio) +
-                " times its diagonal entry.",
-            evidence.failedRow, evidence.failedRow}
-        .raise();
-  }
-  do {
-    shift = std::min(most, shift * tuning::shiftGrowth);
-    evidence = eliminate(shift);
-  } while (evidence.failed() && shift < most);
-  return shift;
-}
-
-// Searching takes several solves for each null vector. Two factorizations find all those at once that have a fair share
-// of their length in the row that completes them: its pivot is the shift over that share, and so grows with the shift.
-template <class T>
-std::vector<int> Safeguards<T>::rowsOfLocalNullVectors(double shift) {
-  const auto download = [&](const auto* data) {
-    std::vector<std::decay_t<decltype(*data)>> result(rows_);
-    executor_.copy(result.data(), Memory::host, data, executor_.memory(), rows_ * sizeof(*data));
-    return result;
-  };
-  const auto order = download(engine_.pivots().order);
-  const auto scales = download(matrix_.scales());
-  const auto pivots = download(engine_.pivots().values);
-  if (eliminate(4 * shift).failed()) return {};
-  const auto grown = download(engine_.pivots().values);
-  std::vector<int> rows;
-  for (int i = 0; i < rows_; ++i) {
-    const double scale = scales[order[i]];
-    if (grown[i] > 3 * pivots[i] && pivots[i] * scale * scale * tuning::leastHeldShare < shift)
-      rows.push_back(order[i]);
-  }
-  return rows;
-}
-
-template <class T>
-void Safeguards<T>::hold(const std::vector<int>& rows) {
+void Safeguards<T>::mark(const std::vector<int>& rows, Array<char>& marks) const {
   if (rows.empty()) return;
-  held_.insert(held_.end(), rows.begin(), rows.end());
+  std::vector<char> all(rows_);
+  for (const int row : rows) all[row] = 1;
+  executor_.copy(marks.reserve(executor_, rows_), executor_.memory(), all.data(), Memory::host, rows_);
+}
+
+template <class T>
+bool Safeguards<T>::addSprings(const std::vector<int>& rows) {
+  const std::size_t before = springs_.size();
+  springs_.insert(springs_.end(), rows.begin(), rows.end());
+  std::sort(springs_.begin(), springs_.end());
+  springs_.erase(std::unique(springs_.begin(), springs_.end()), springs_.end());
+  mark(springs_, springMarks_);
+  return springs_.size() > before;
+}
+
+template <class T>
+void Safeguards<T>::setHeld(std::vector<std::pair<int, int>> others) {
+  held_ = std::move(others);
+  for (const int row : springs_) held_.emplace_back(row, row);
+  if (held_.empty()) return;
   std::sort(held_.begin(), held_.end());
-  held_.erase(std::unique(held_.begin(), held_.end()), held_.end());
-  std::vector<char> marks(rows_);
-  for (const int row : held_) marks[row] = 1;
-  executor_.copy(heldMarks_.reserve(executor_, rows_), executor_.memory(), marks.data(), Memory::host, rows_);
+  const std::vector<int> givenRows =
+      matrix_.permutation() != nullptr ? matrix_.permutation()->rows().toVector() : std::vector<int>();
+  std::array<std::vector<int>, 2> lists;
+  for (auto& [row, column] : held_) {
+    if (!givenRows.empty()) row = givenRows[row];
+    lists[0].push_back(row);
+    lists[1].push_back(column);
+  }
+  for (const int side : {0, 1}) mark(lists[side], heldMarks_[side]);
 }
 
 template <class T>
@@ -188,7 +119,7 @@ bool Safeguards<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint) {
     refinement_.solveUnchecked(b, x, adjoint);
     return true;
   }
-  const BackwardError error = refinement_.solve(b, x, adjoint, heldMarks()).error;
+  const BackwardError error = refinement_.solve(b, x, adjoint, leftOut(adjoint)).error;
   const bool accurate = error.scaled <= tuning::promisedError<T>;
   if (throws_ && !accurate) {
     Failure{Failure::Kind::inaccurate, "Refinement leaves a backward error of " + twoDigits(error.scaled) + ", above " +
@@ -208,14 +139,14 @@ template <class T>
 void Safeguards<T>::nullSpace(DenseView<T> basis) {
   evaluate<T>(executor_, Formula::constant, T(0), {}, {}, basis);
   for (int c = 0; c < basis.columns; ++c) {
-    const RealOf<T> scale = executor_.read(matrix_.given().scales() + held_[c]);
+    const RealOf<T> scale = executor_.read(matrix_.units(0) + held_[c].first);
     const T force = 1 / scale;
-    executor_.copy(basis.data + c * basis.stride + held_[c], basis.memory, &force, Memory::host, sizeof(T));
+    executor_.copy(basis.data + c * basis.stride + held_[c].first, basis.memory, &force, Memory::host, sizeof(T));
   }
-  refinement_.solve(basis.readOnly(), basis, false, heldMarks());
+  refinement_.solve(basis.readOnly(), basis, false, leftOut(false));
   for (int c = 0; c < basis.columns; ++c) {
     const DenseView<T> column = someColumns(basis, c, 1);
-    evaluate<T>(executor_, Formula::scaled, T(1) / executor_.read(column.data + held_[c]), column.readOnly(), {},
+    evaluate<T>(executor_, Formula::scaled, T(1) / executor_.read(column.data + held_[c].second), column.readOnly(), {},
                 column);
   }
 }

@@ -1,4 +1,4 @@
-// The thresholds of the safeguards. Eigenvalues are those of the matrix scaled to a unit diagonal.
+// The thresholds of the safeguards. Eigenvalues and singular values are those of the balanced matrix.
 #pragma once
 
 #include "runtime/scalar.hpp"
@@ -18,6 +18,8 @@ inline constexpr int mostInverseIterations = 12;
 template <class T>
 inline constexpr double leastShift = 4.0 * epsilon<T>;
 inline constexpr double shiftGrowth = 8;
+/// A pivot this far below zero, over its diagonal entry, is hardly that of a semidefinite matrix.
+inline constexpr double clearlyNegative = 0.01;
 /// The null vectors that are looked for with one factor.
 inline constexpr int mostModes = 16;
 /// The least share of a null vector's squared length that is enough for a row to be held without a search.

@@ -93,14 +93,15 @@ struct BlockSums {
   }
 };
 
-/// The lanes' shares of a triangle.
-template <class T>
-using InverseStorage = Pair<T>[2 * (productWarps + 1) * productWarps][warpLanes];
+/// The lanes' shares of a triangle, or of a whole tile.
+template <class T, bool pivoted = false>
+using InverseStorage = Pair<T>[2 * (pivoted ? productSteps : productWarps + 1) * productWarps][warpLanes];
 
-/// An inverted diagonal tile, which waits in shared memory because it is on the critical path.
-template <class T, bool transposed>
+/// An inverted diagonal tile, which waits in shared memory because it is on the critical path. It is lower triangular
+/// unless `pivoted`.
+template <class T, bool transposed, bool pivoted = false>
 struct StagedInverse {
-  InverseStorage<T>& storage;
+  InverseStorage<T, pivoted>& storage;
   int rows, pivots;
 
   /// Starts the copies. Each lane reads only what it has copied, after waitForCopies().
@@ -118,7 +119,7 @@ struct StagedInverse {
   __device__ __forceinline__ void addProductTo(BlockSums<T, width>& sums,
                                                const BlockOperands<T, width>& operands) const {
 #pragma unroll 2
-    for (int h = transposed ? 2 * productWarp() : 0; has(h); ++h)
+    for (int h = transposed && !pivoted ? 2 * productWarp() : 0; has(h); ++h)
       sums.template addStep<transposed>(h, at(h, 0), at(h, 1), operands);
   }
 
@@ -126,13 +127,15 @@ struct StagedInverse {
   /// Whether step h has anything for this warp.
   __device__ __forceinline__ bool has(int h) const {
     const int warp = productWarp();
-    return transposed ? 16 * warp < pivots && h >= 2 * warp && 8 * h < rows
-                      : 16 * warp < rows && h < 2 * warp + 2 && 8 * h < pivots;
+    return transposed ? 16 * warp < pivots && (pivoted || h >= 2 * warp) && 8 * h < rows
+                      : 16 * warp < rows && (pivoted || h < 2 * warp + 2) && 8 * h < pivots;
   }
 
   __device__ __forceinline__ Pair<T>& at(int h, int i) const {
     const int warp = productWarp();
-    const int before = transposed ? warp * (productSteps - 1 - warp) : warp * (warp + 1);
+    const int before = pivoted      ? warp * productSteps
+                       : transposed ? warp * (productSteps - 1 - warp)
+                                    : warp * (warp + 1);
     return storage[2 * (before + h) + i][threadIdx.x % warpLanes];
   }
 };

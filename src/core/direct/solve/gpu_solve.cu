@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(Team::blockWarps* warpLanes, Team::residentBlo
 }
 
 template <class Team, class T>
-void launch(const Executor& executor, const CholeskyPlan& plan, const SolveArguments<T>& arguments, int begin, int end,
+void launch(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments, int begin, int end,
             int* tickets) {
   constexpr int sharedBytes = teamsPerBlock<Team> * sizeof(typename Team::Shared);
   constexpr int grantedUnasked = 47 * 1024;  // 48 KiB, less the kernel's static shared memory
@@ -47,23 +47,28 @@ void launch(const Executor& executor, const CholeskyPlan& plan, const SolveArgum
   checkLaunch("launching the solve");
 }
 
-}  // namespace
-
-template <class T>
-void GpuCholesky<T>::solve(const Executor& executor, const CholeskyPlan& plan, const SolveArguments<T>& arguments) {
+template <class T, bool pivoted>
+void launchAll(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments) {
   int* tickets = arguments.tickets;
   if (arguments.width > 1) {
-    const auto all = arguments.width == 8 ? launch<BlockSolve<T, 8>, T> : launch<BlockSolve<T, solveWidth<T>>, T>;
+    const auto all =
+        arguments.width == 8 ? launch<BlockSolve<T, 8, pivoted>, T> : launch<BlockSolve<T, solveWidth<T>, pivoted>, T>;
     return all(executor, plan, arguments, 0, static_cast<int>(plan.solveTasks.size()), tickets);
   }
   for (const Launch& range : plan.solveLaunches) {
-    const auto part = range.light ? launch<SingleSolve<T, 1>, T> : launch<SingleSolve<T, 8>, T>;
+    const auto part = range.light ? launch<SingleSolve<T, 1, pivoted>, T> : launch<SingleSolve<T, 8, pivoted>, T>;
     part(executor, plan, arguments, range.begin, range.end, tickets++);
   }
 }
 
-#define INSTANTIATE(T) \
-  template void GpuCholesky<T>::solve(const Executor&, const CholeskyPlan&, const SolveArguments<T>&);
+}  // namespace
+
+template <class T>
+void GpuTasks<T>::solve(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments) {
+  (arguments.form == Form::definite ? launchAll<T, false> : launchAll<T, true>)(executor, plan, arguments);
+}
+
+#define INSTANTIATE(T) template void GpuTasks<T>::solve(const Executor&, const FactorPlan&, const SolveArguments<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -39,7 +39,8 @@ class HostSolveTask {
   /// to = alpha from op(tile) + beta to
   void multiply(T* to, int length, T alpha, const T* from, int depth, char op, int row, int column, T beta) const {
     multiplyBlocks<T>(a_.count, length, depth, alpha, {from, a_.count}, op,
-                      {a_.factor + front_.tileOffset(row, column), front_.stride(row)}, beta, {to, a_.count});
+                      {a_.factors[task_.backward] + front_.tileOffset(row, column), front_.stride(row)}, beta,
+                      {to, a_.count});
   }
 
   void forward() {
@@ -73,7 +74,9 @@ class HostSolveTask {
   void backward() {
     const int block = task_.block;
     fetch(sum(), a_.forwardRow(front_, first_), pivots_);
-    std::transform(sum(), sum(pivots_), sum(), conjugate<T>);
+    const std::uint64_t signs = a_.form == Form::definite ? 0 : a_.signsOf(task_);
+    for (int r = 0; r < pivots_; ++r)
+      std::transform(sum(r), sum(r + 1), sum(r), [&](T y) { return conjugate(a_.between(y, signs, r)); });
     for (int row = front_.blockRows() - 1; row > block; --row) {
       for (int r = 0; r < front_.rowsIn(row); ++r) fetchSolution(operand(r), row * tileSize + r);
       multiply(sum(), pivots_, T(-1), operand(), front_.rowsIn(row), 'N', row, block, T(1));
@@ -98,14 +101,12 @@ class HostSolveTask {
 }  // namespace
 
 template <class T>
-void HostCholesky<T>::solve(const Executor& /*executor*/, const CholeskyPlan& plan,
-                            const SolveArguments<T>& arguments) {
+void HostTasks<T>::solve(const Executor& /*executor*/, const FactorPlan& plan, const SolveArguments<T>& arguments) {
   runOnHostThreads(plan.solveLaunches, plan.factorSize,
                    [&](int task) { HostSolveTask<T>(arguments, plan.solveTasks.data()[task]).run(); });
 }
 
-#define INSTANTIATE(T) \
-  template void HostCholesky<T>::solve(const Executor&, const CholeskyPlan&, const SolveArguments<T>&);
+#define INSTANTIATE(T) template void HostTasks<T>::solve(const Executor&, const FactorPlan&, const SolveArguments<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -81,14 +81,13 @@ struct SliceTeam {
 };
 
 /// The slices of an inverted diagonal tile. It is on the critical path, so a full team has it ready in shared memory.
-/// One warp has no room for that.
-template <class T, int Warps>
+/// One warp has no room for that. It is lower triangular unless `pivoted`.
+template <class T, int Warps, bool pivoted = false>
 class InverseSlices {
   using Team = SliceTeam<Warps>;
 
  public:
-  /// The slices' parts on and below the diagonal.
-  using Storage = Pair<T>[Team::full ? (tileSize + sliceWidth) * tileSize / 4 : 1];
+  using Storage = Pair<T>[!Team::full ? 1 : pivoted ? tileArea / 2 : (tileSize + sliceWidth) * tileSize / 4];
 
   __device__ __forceinline__ InverseSlices(const T* tile, int stride, int pivots, Storage& storage)
       : tile_(tile), stride_(stride), pivots_(pivots), storage_(storage) {}
@@ -97,7 +96,7 @@ class InverseSlices {
   __device__ __forceinline__ void fetch() const {
     if constexpr (Team::full) {
       const int k = Team::firstColumn();
-      if (k >= pivots_ || 2 * ownLane() < k) return;
+      if (k >= pivots_ || !reaches(k)) return;
       const int columns = 2 * ownLane() < stride_ ? columnsFrom(k) : 0;
       const int2 place = stagingPlace();
 #pragma unroll
@@ -127,10 +126,14 @@ class InverseSlices {
 
  private:
   /// Of the columns from k on, how many are not zero in this lane's rows.
-  __device__ __forceinline__ int columnsFrom(int k) const { return min(pivots_, 2 * ownLane() + 2) - k; }
+  __device__ __forceinline__ int columnsFrom(int k) const {
+    return (pivoted ? pivots_ : min(pivots_, 2 * ownLane() + 2)) - k;
+  }
+  __device__ __forceinline__ static bool reaches(int k) { return pivoted || 2 * ownLane() >= k; }
 
   /// This lane's first place in shared memory, and the distance to its next. Lanes above the diagonal have none.
   __device__ __forceinline__ static int2 stagingPlace() {
+    if (pivoted) return {Team::firstColumn() * warpLanes + ownLane(), warpLanes};
     const int skipped = Team::firstColumn() / 2;
     return {Team::firstColumn() * (2 * warpLanes + sliceWidth / 2 - skipped) / 2 + ownLane() - skipped,
             warpLanes - skipped};
@@ -143,7 +146,7 @@ class InverseSlices {
       TileSlice<T> slice;
 #pragma unroll
       for (int c = 0; c < sliceWidth; ++c) {
-        slice.column[c] = k < pivots_ && 2 * ownLane() >= k ? storage_[place.x + c * place.y] : Pair<T>{};
+        slice.column[c] = k < pivots_ && reaches(k) ? storage_[place.x + c * place.y] : Pair<T>{};
       }
       return slice;
     } else {

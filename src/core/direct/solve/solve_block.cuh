@@ -8,7 +8,7 @@
 namespace Trigon::core {
 
 /// `width` is that of the work vectors: 8 or 16.
-template <class T, int width>
+template <class T, int width, bool pivoted>
 class BlockSolve {
   static constexpr int groups = BlockSums<T, width>::groups;
   static constexpr int pairsPerRow = width / 2;
@@ -20,7 +20,7 @@ class BlockSolve {
 
   struct Shared {
     BlockOperands<T, width> operands;
-    InverseStorage<T> inverse;
+    InverseStorage<T, pivoted> inverse;
   };
 
   __device__ __forceinline__ BlockSolve(const SolveArguments<T>& arguments, const SolveTask& task, Shared& shared)
@@ -35,7 +35,7 @@ class BlockSolve {
   __device__ __forceinline__ void forward() {
     const int length = front_.pivotsBefore(task_.block);
     const int stride = front_.stride(task_.block);
-    const T* blockRow = a_.factor + front_.blockRowOffset(task_.block);
+    const T* blockRow = a_.factors[0] + front_.blockRowOffset(task_.block);
     prefetch(blockRow, min(length, tileSize) * stride, threadIdx.x, threads);
     const auto inverse = fetchInverse<false>();
     gatherRightHandSide();
@@ -72,15 +72,21 @@ class BlockSolve {
       }
     };
     findRows(front_.blockRows() - 1);
+    const std::uint64_t signs = pivoted ? a_.signsOf(task_) : 0;
     subtractRows<true>(a_.forward, task_.soonAfter(front_.blockRows()),
                        [&](int row) { return row < pivots_ ? firstColumn + row : -1; });
+    if (pivoted) {
+      sums_.forEach([&](int row, int /*c*/, Pair<T>& sum) {
+        sum = {a_.between(sum.first, signs, row), a_.between(sum.second, signs, row)};
+      });
+    }
 
     // From the bottom up, since the rows just below the diagonal are solved last.
 #pragma unroll 1
     for (int block = front_.blockRows() - 1; block > task_.block; --block) {
       const int stride = front_.stride(block);
       const auto tile =
-          TileShare<T, true>::load(a_.factor + front_.tileOffset(block, task_.block), stride, pivots_, stride);
+          TileShare<T, true>::load(a_.factors[1] + front_.tileOffset(block, task_.block), stride, pivots_, stride);
       int current[loads];
 #pragma unroll
       for (int i = 0; i < loads; ++i) current[i] = rows[i];
@@ -111,9 +117,10 @@ class BlockSolve {
   __device__ __forceinline__ int firstRow() const { return task_.block * tileSize; }
 
   template <bool transposed>
-  __device__ __forceinline__ StagedInverse<T, transposed> fetchInverse() const {
-    const StagedInverse<T, transposed> inverse{shared_.inverse, rows_, pivots_};
-    inverse.fetch(a_.factor + front_.tileOffset(task_.block, task_.block), front_.stride(task_.block));
+  __device__ __forceinline__ StagedInverse<T, transposed, pivoted> fetchInverse() const {
+    const StagedInverse<T, transposed, pivoted> inverse{shared_.inverse, rows_, pivots_};
+    inverse.fetch(a_.factors[transposed ? 1 : 0] + front_.tileOffset(task_.block, task_.block),
+                  front_.stride(task_.block));
     return inverse;
   }
 

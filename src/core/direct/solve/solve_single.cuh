@@ -10,7 +10,7 @@
 
 namespace Trigon::core {
 
-template <class T, int teamWarps>
+template <class T, int teamWarps, bool pivoted>
 class SingleSolve {
   using Team = SliceTeam<teamWarps>;
   using Slice = TileSlice<T>;
@@ -22,7 +22,7 @@ class SingleSolve {
 
   struct Shared {
     T sums[2][warps][tileSize];
-    typename InverseSlices<T, warps>::Storage inverse;
+    typename InverseSlices<T, warps, pivoted>::Storage inverse;
   };
 
   __device__ __forceinline__ SingleSolve(const SolveArguments<T>& arguments, const SolveTask& task, Shared& shared)
@@ -32,12 +32,13 @@ class SingleSolve {
         shared_(shared),
         pivots_(front_.pivotsIn(task.block)),
         stride_(front_.stride(task.block)),
-        inverse_(a_.factor + front_.tileOffset(task.block, task.block), stride_, pivots_, shared.inverse) {}
+        inverse_(a_.factors[pivoted ? task.backward : 0] + front_.tileOffset(task.block, task.block), stride_, pivots_,
+                 shared.inverse) {}
 
   /// y = M^-1 (b + the children's contributions - L y)
   __device__ __forceinline__ void forward() {
     const int length = front_.pivotsBefore(task_.block);
-    const T* blockRow = a_.factor + front_.blockRowOffset(task_.block);
+    const T* blockRow = a_.factors[0] + front_.blockRowOffset(task_.block);
     prefetch(blockRow, (Team::full ? min(length, tileSize) : length) * stride_, Team::thread(), Team::threads);
     inverse_.fetch();
     Pair<T> sum = gatherRightHandSide();
@@ -72,6 +73,7 @@ class SingleSolve {
     const int2 ownRows = permutedRows(task_.block, pivots_);
     const int firstColumn = front_.firstColumn + firstRow();
     const int resultColumn = ownLane() / 4;
+    const std::uint64_t signs = pivoted ? a_.signsOf(task_) : 0;
     T* right = shared_.sums[0][0];
     if (const int row = Team::thread(); row < pivots_) prefetch(a_.order + firstColumn + row);
 
@@ -80,6 +82,7 @@ class SingleSolve {
       const Awaited<T> y[1] = {{a_.forward + firstColumn + k + resultColumn, k + resultColumn < pivots_}};
       T known[1];
       awaitAll(known, y, task_.soonAfter(front_.blockRows()));
+      if (pivoted) known[0] = a_.between(known[0], signs, k + resultColumn);
       // From the bottom up, since the rows just below the diagonal are solved last.
       if (int block = front_.blockRows() - 1; block > task_.block) {
         AdjointSums<T> sums;
@@ -88,7 +91,7 @@ class SingleSolve {
         for (; block > task_.block; --block) {
           const int stride = front_.stride(block);
           const Slice slice =
-              Slice::load(a_.factor + front_.tileOffset(block, task_.block) + k * stride, stride, pivots_ - k);
+              Slice::load(a_.factors[1] + front_.tileOffset(block, task_.block) + k * stride, stride, pivots_ - k);
           const int2 current = rows;
           rows = permutedRows(block - 1);
           sums.add(slice, awaitSolution(block, current));
@@ -176,7 +179,7 @@ class SingleSolve {
   const Front& front_;
   Shared& shared_;
   const int pivots_, stride_;
-  const InverseSlices<T, warps> inverse_;
+  const InverseSlices<T, warps, pivoted> inverse_;
 };
 
 }  // namespace Trigon::core

@@ -35,7 +35,7 @@ class FusedIteration final : public Iteration<T> {
  public:
   using Real = RealOf<T>;
 
-  FusedIteration(const HermitianMatrix<T>& matrix, const Ic0Engine<T>& engine)
+  FusedIteration(const PreparedMatrix<T>& matrix, const Ic0Engine<T>& engine)
       : matrix_(matrix),
         engine_(engine),
         schedule_(engine.schedule()),
@@ -111,7 +111,7 @@ class FusedIteration final : public Iteration<T> {
     launchResident(executor_, fusedKernel<Job>, job.lower.shape(), job);
   }
 
-  const HermitianMatrix<T>& matrix_;
+  const PreparedMatrix<T>& matrix_;
   const Ic0Engine<T>& engine_;
   const Schedule& schedule_;
   const Executor& executor_;

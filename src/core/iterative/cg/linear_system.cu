@@ -40,7 +40,7 @@ TRIGON_HOST_DEVICE void addToNorms(Sums<Count>& sums, int first, T value, double
 }  // namespace
 
 template <class T>
-LinearSystem<T>::LinearSystem(const HermitianMatrix<T>& matrix)
+LinearSystem<T>::LinearSystem(const PreparedMatrix<T>& matrix)
     : matrix_(matrix), totals_(matrix.executor()), settled_(matrix.executor(), rows()) {}
 
 template <class T>

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "algebra/matrices.hpp"
-#include "sparse/hermitian_matrix.hpp"
+#include "sparse/prepared_matrix.hpp"
 
 namespace Trigon::core {
 
@@ -35,7 +35,7 @@ struct ResidualNorms {
 template <class T>
 class LinearSystem {
  public:
-  explicit LinearSystem(const HermitianMatrix<T>& matrix);
+  explicit LinearSystem(const PreparedMatrix<T>& matrix);
 
   /// Throws InvalidArgument unless the coupling fits the block and the neighbours.
   void connect(const PatternView& coupling, const void* values, Neighbours<T> neighbours);
@@ -43,7 +43,7 @@ class LinearSystem {
 
   const Executor& executor() const { return totals_.executor(); }
   int rows() const { return matrix_.pattern().rows; }
-  const HermitianMatrix<T>& matrix() const { return matrix_; }
+  const PreparedMatrix<T>& matrix() const { return matrix_; }
   SparseRows<T> block() const { return rowsOf(matrix_.pattern(), matrix_.values()); }
   Totals& totals() { return totals_; }
 
@@ -74,7 +74,7 @@ class LinearSystem {
   /// The roots of the first `count` sums of squares among the totals, over all ranks.
   std::vector<double> readNorms(int count);
 
-  const HermitianMatrix<T>& matrix_;
+  const PreparedMatrix<T>& matrix_;
   Totals totals_;
   Neighbours<T> neighbours_;
   StagedRows<T> coupling_;

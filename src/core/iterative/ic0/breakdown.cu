@@ -13,7 +13,7 @@ constexpr RealOf<T> pivotNoise = 16 * epsilon<T>;
 
 /// A breakdown proves nothing about A, but a 2 by 2 principal minor that is not positive does.
 template <class T>
-void refuseIndefinitePairs(const HermitianMatrix<T>& matrix) {
+void refuseIndefinitePairs(const PreparedMatrix<T>& matrix) {
   const Pattern& pattern = matrix.pattern();
   const T* values = matrix.values();
   const int* columns = pattern.columns.data();
@@ -43,7 +43,7 @@ void refuseIndefinitePairs(const HermitianMatrix<T>& matrix) {
 }  // namespace
 
 template <class T>
-std::optional<int> findBadPivot(const HermitianMatrix<T>& matrix, const RealOf<T>* pivots, const int* order) {
+std::optional<int> findBadPivot(const PreparedMatrix<T>& matrix, const RealOf<T>* pivots, const int* order) {
   const T* values = matrix.values();
   const int* diagonal = matrix.pattern().diagonal.data();
   const auto report = matrix.fault().reporter();
@@ -66,7 +66,7 @@ ShiftPolicy::ShiftPolicy(const Options& options)
     : first_(std::get<double>(options.at("Shift"))), retry_(std::get<bool>(options.at("Shift on breakdown"))) {}
 
 template <class T>
-double ShiftPolicy::factor(const HermitianMatrix<T>& matrix,
+double ShiftPolicy::factor(const PreparedMatrix<T>& matrix,
                            const std::function<std::optional<int>(double)>& attempt) const {
   double shift = first_;
   while (const auto row = attempt(shift)) {
@@ -82,10 +82,9 @@ double ShiftPolicy::factor(const HermitianMatrix<T>& matrix,
   return shift;
 }
 
-#define INSTANTIATE(T)                                                                                             \
-  template std::optional<int> findBadPivot(const HermitianMatrix<T>&, const RealOf<T>*, const int*);               \
-  template double ShiftPolicy::factor(const HermitianMatrix<T>&, const std::function<std::optional<int>(double)>&) \
-      const;
+#define INSTANTIATE(T)                                                                              \
+  template std::optional<int> findBadPivot(const PreparedMatrix<T>&, const RealOf<T>*, const int*); \
+  template double ShiftPolicy::factor(const PreparedMatrix<T>&, const std::function<std::optional<int>(double)>&) const;
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -15,7 +15,7 @@ std::vector<OptionSpec> shiftOptions();
 /// The row of the first pivot that has no correct digit left, beside its row's diagonal entry. NaN fails. pivots[i] is
 /// that of row order[i], or of row i if `order` is null. Both are in the executor's memory. Waits for the device.
 template <class T>
-std::optional<int> findBadPivot(const HermitianMatrix<T>& matrix, const RealOf<T>* pivots, const int* order);
+std::optional<int> findBadPivot(const PreparedMatrix<T>& matrix, const RealOf<T>* pivots, const int* order);
 
 class ShiftPolicy {
  public:
@@ -24,7 +24,7 @@ class ShiftPolicy {
   /// Calls attempt(shift), which factors A + shift diag(A) and returns its first bad pivot, with growing shifts until
   /// there is none. Returns that shift.
   template <class T>
-  double factor(const HermitianMatrix<T>& matrix, const std::function<std::optional<int>(double)>& attempt) const;
+  double factor(const PreparedMatrix<T>& matrix, const std::function<std::optional<int>(double)>& attempt) const;
 
  private:
   double first_;

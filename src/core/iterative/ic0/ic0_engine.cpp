@@ -33,7 +33,7 @@ Ic0Plan::Ic0Plan(const Pattern& pattern, const Options& options, const Usage& us
 }
 
 template <class T>
-Ic0Engine<T>::Ic0Engine(const Ic0Plan& plan, const HermitianMatrix<T>& matrix, const Options& options,
+Ic0Engine<T>::Ic0Engine(const Ic0Plan& plan, const PreparedMatrix<T>& matrix, const Options& options,
                         Statistics& statistics)
     : matrix_(matrix),
       statistics_(statistics),

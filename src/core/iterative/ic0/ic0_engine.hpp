@@ -32,7 +32,7 @@ class Ic0Engine final : public Engine<T> {
  public:
   using Analyzed = Ic0Plan;
 
-  Ic0Engine(const Ic0Plan& plan, const HermitianMatrix<T>& matrix, const Options& options, Statistics& statistics);
+  Ic0Engine(const Ic0Plan& plan, const PreparedMatrix<T>& matrix, const Options& options, Statistics& statistics);
 
   void factor() override;
   void solve(DenseView<const T> b, DenseView<T> x) override;
@@ -52,7 +52,7 @@ class Ic0Engine final : public Engine<T> {
   template <class Stored>
   bool pack(PackedTriangles<Stored>& triangles);
 
-  const HermitianMatrix<T>& matrix_;
+  const PreparedMatrix<T>& matrix_;
   Statistics& statistics_;
   const Executor& executor_;
   ShiftPolicy shifts_;

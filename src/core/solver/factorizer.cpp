@@ -1,0 +1,108 @@
+#include "solver/factorizer.hpp"
+
+#include "direct/safeguards/definite.hpp"
+#include "direct/safeguards/pivoted.hpp"
+#include "engine/inverse.hpp"
+
+namespace Trigon::core {
+
+template <class T>
+Factorizer<T>::Factorizer(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
+    : analysis_(analysis),
+      statistics_(statistics),
+      direct_(method().info.kind == SolverInfo::Kind::direct),
+      given_(executor, analysis.arrays->input, analysis.choice.options, direct_) {
+  use(analysis.arrays->rowsWillMove ? Form::general : method().forms.front());
+}
+
+template <class T>
+void Factorizer<T>::use(Form form) {
+  if (safeguards_ && numbers_->matrix.form() == form) return;
+  const Options& options = analysis_.choice.options;
+  safeguards_.reset();
+  numbers_.emplace(given_, analysis_, direct_ ? preparationForSafeguards(form, options) : Preparation{}, statistics_);
+  Engine<T>* engine = numbers_->engine.get();
+  if (auto* pivoted = dynamic_cast<PivotedEngine<T>*>(engine)) {
+    safeguards_ = std::make_unique<PivotedSafeguards<T>>(*pivoted, numbers_->matrix, options, statistics_);
+  } else if (auto* definite = dynamic_cast<DirectEngine<T>*>(engine)) {
+    safeguards_ = std::make_unique<DefiniteSafeguards<T>>(*definite, numbers_->matrix, options, statistics_,
+                                                          method().forms.size() == 1);
+  }
+}
+
+template <class T>
+std::vector<Form> Factorizer<T>::candidates() const {
+  const Survey& survey = given_.survey();
+  // A failed attempt costs much, so where the survey cannot tell, the last factorization's form does.
+  const Form last = safeguards_ ? numbers_->matrix.form() : Form::definite;
+  const bool wasIndefinite =
+      last == Form::hermitian && statistics_.inertia && statistics_.inertia->positive < statistics_.rows;
+  const bool lastStillFits = last == Form::general || survey.gap(last) == Survey::Gap::rounding;
+  std::vector<Form> forms;
+  for (const Form form : method().forms) {
+    if (form == Form::symmetric && !isComplex<T>) continue;
+    const Survey::Gap gap = survey.gap(form);
+    const bool asymmetric = gap == Survey::Gap::wide || (gap == Survey::Gap::unclear && lastStillFits && form < last);
+    const bool indefinite = form == Form::definite && (survey.diagonalNotPositive || wasIndefinite);
+    const bool unplanned = form == Form::definite && analysis_.arrays->rowsWillMove;
+    const bool lastResort =
+        form == method().forms.back() || (!isComplex<T> && form == Form::hermitian && !method().takes(Form::general));
+    if (lastResort || !(asymmetric || indefinite || unplanned)) forms.push_back(form);
+  }
+  return forms;
+}
+
+template <class T>
+void Factorizer<T>::factorFirstOf(const std::vector<Form>& forms) {
+  for (const Form form : forms) {
+    try {
+      use(form);
+      safeguards_->factor();
+      statistics_.method = form == Form::definite ? "Cholesky" : form == Form::general ? "LU" : "LDL";
+      return;
+    } catch (const MatrixError& error) {
+      const Failure::Kind kind = error.failure().kind;
+      const bool wrongForm = kind != Failure::Kind::singular;
+      if (form != forms.back() && (wrongForm || form == Form::definite)) continue;
+      if (!wrongForm) throw;
+      Failure failure = error.failure();
+      failure.text += " Trigon_Direct takes any square matrix.";
+      failure.raise();
+    }
+  }
+}
+
+template <class T>
+void Factorizer<T>::factor(const void* values, Memory memory, const PatternView* pattern) {
+  given_.load(values, memory, pattern);
+  if (given_.pattern().rows == 0) return;
+  if (!direct_) {
+    numbers_->matrix.update();
+    return numbers_->engine->factor();
+  }
+  const std::vector<Form> forms = candidates();
+  factorFirstOf(forms);
+  // The matrix may have become definite again.
+  if (const auto& inertia = statistics_.inertia;
+      forms.front() == Form::hermitian && inertia && inertia->positive == statistics_.rows) {
+    if (const std::vector<Form> now = candidates(); now != forms) factorFirstOf(now);
+  }
+  given_.endLoan(safeguards_->readsMatrix());
+}
+
+template <class T>
+bool Factorizer<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint) {
+  if (safeguards_) return safeguards_->solve(b, x, adjoint);
+  applyInverse(*numbers_->engine, numbers_->matrix, b, x, adjoint);
+  return true;
+}
+
+template <class T>
+std::vector<int> Factorizer<T>::ownPermutation() const {
+  return numbers_ && numbers_->engine ? numbers_->engine->ownPermutation() : std::vector<int>();
+}
+
+#define INSTANTIATE(T) template class Factorizer<T>;
+TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+}  // namespace Trigon::core

@@ -1,0 +1,42 @@
+// Factors a matrix in the cheapest of a method's forms that its values allow.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "direct/safeguards/safeguards.hpp"
+#include "solver/analyzed_pattern.hpp"
+
+namespace Trigon::core {
+
+/// It holds the numbers of one form at a time. All arguments must outlive it.
+template <class T>
+class Factorizer {
+ public:
+  Factorizer(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics);
+
+  /// The arguments are those of Matrix::load().
+  void factor(const void* values, Memory memory, const PatternView* pattern);
+  /// As Safeguards::solve().
+  bool solve(DenseView<const T> b, DenseView<T> x, bool adjoint);
+  /// Null for a preconditioner, or without rows.
+  Safeguards<T>* safeguards() { return safeguards_.get(); }
+  /// Empty if it is the analysis's.
+  std::vector<int> ownPermutation() const;
+
+ private:
+  const Method& method() const { return analysis_.choice.method; }
+  /// Those worth trying on the present values. The last one is there to name the fault, if need be.
+  std::vector<Form> candidates() const;
+  void use(Form form);
+  void factorFirstOf(const std::vector<Form>& forms);
+
+  const AnalyzedPattern& analysis_;
+  Statistics& statistics_;
+  const bool direct_;
+  Matrix<T> given_;
+  std::optional<Numbers<T>> numbers_;
+  std::unique_ptr<Safeguards<T>> safeguards_;
+};
+
+}  // namespace Trigon::core
