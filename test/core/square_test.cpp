@@ -95,8 +95,7 @@ void checkRandomCase(unsigned seed, const Make& make) {
 }
 
 TYPED_TEST(Square, RandomHardCasesAgreeWithLapack) {
-  const int first = std::getenv("SEED") ? atoi(std::getenv("SEED")) : 0;  // DBG
-  for (int seed = first; seed < first + randomCases(40); ++seed) {
+  for (int seed = 0; seed < randomCases(40); ++seed) {
     checkRandomCase<typename TypeParam::Scalar>(
         seed, [&](const char* name, const Options& options) { return this->make(name, options); });
   }
@@ -254,9 +253,6 @@ TYPED_TEST(SquareInDouble, AnInteriorPointSequenceStaysAccurate) {
       if (const auto& inertia = solver.statistics().inertia) {
         EXPECT_TRUE(inertia->certain && inertia->negative == n - edges);
       }
-      if (getenv("IP"))
-        printf("%d plans %d fill %ld cond %.0e\n", step, solver.statistics().plans, solver.statistics().factorEntries,
-               solver.statistics().conditionEstimate);  // DBG
     }
   }
 }

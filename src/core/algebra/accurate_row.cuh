@@ -80,8 +80,6 @@ struct AccurateProduct {
   SparseRows<T> a;
   const T* x;
 
-  int logLanes() const { return RowProduct<T>{a, x}.logLanes(); }
-
   TRIGON_HOST_DEVICE AccurateRow<T> operator()(std::int64_t row, const Lanes& lanes) const {
     const std::int64_t end = a.offsets[static_cast<int>(row) + 1];
     AccurateRow<T> sum;

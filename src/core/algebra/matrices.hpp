@@ -7,6 +7,16 @@
 
 namespace Trigon::core {
 
+/// Rows that get a thread block each, so that a dense row is not left to a few lanes. None, if they are not known.
+struct LongRows {
+  const int* rows = nullptr;
+  int count = 0;
+  const int* offsets = nullptr;
+  int above = 0;
+
+  TRIGON_HOST_DEVICE bool has(std::int64_t row) const { return count > 0 && offsets[row + 1] - offsets[row] > above; }
+};
+
 /// Any shape, sorted or not.
 template <class T>
 struct SparseRows {
@@ -15,13 +25,18 @@ struct SparseRows {
   OffsetReader offsets{};
   const int* columns = nullptr;
   const T* values = nullptr;
-  int longestRow = 0;  ///< if known, so that a dense row is not left to a few lanes
+  LongRows longRows;
 };
 
 template <class T>
 SparseRows<T> rowsOf(const Pattern& pattern, const T* values) {
-  return {pattern.rows, pattern.entries(), {pattern.offsets.data(), sizeof(int)}, pattern.columns.data(),
-          values,       pattern.longestRow};
+  return {
+      pattern.rows,
+      pattern.entries(),
+      {pattern.offsets.data(), sizeof(int)},
+      pattern.columns.data(),
+      values,
+      {pattern.longRows.data(), static_cast<int>(pattern.longRows.size()), pattern.offsets.data(), pattern.longRow}};
 }
 
 /// The caller's matrix where an executor can read it: in place if it can be, unless `keep` asks for a copy.

@@ -44,7 +44,7 @@ template <class T>
 void multiply(Totals& totals, T alpha, const SparseRows<T>& a, DenseView<const T> x, T beta, DenseView<T> y) {
   const BlockProduct<T> product{a, x};
   gatherAndReduce<1>(
-      totals, std::int64_t{a.rows} * x.columns, RowProduct<T>{a, x.data}.logLanes(), product,
+      totals, {std::int64_t{a.rows} * x.columns, itemsOf(a).logLanes}, product,
       TRIGON_LAMBDA(std::int64_t item, T sum, Sums<1>&) {
         const std::int64_t column = product.columnOf(item);
         T& target = y.data[column * y.stride + (item - column * product.a.rows)];

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "algebra/matrices.hpp"
 #include "algebra/vectors.hpp"
 #include "gpu/blocks.cuh"
 #include "runtime/cuda_check.hpp"
@@ -51,62 +52,98 @@ __device__ __forceinline__ Segment<Total, Count> sumPartials(const double* parti
   return sumOverBlock(sums);
 }
 
+/// Each item is gathered by 2^logLanes lanes. The batches have separate totals, and item i of batch b has the number
+/// b 2^32 + i.
+struct Items {
+  std::int64_t count;
+  int logLanes = 0;
+  int batches = 1;
+  LongRows longRows;
+};
+
+inline constexpr int reduceThreads = 256;
+
+/// The first blocks take the long rows, and the others the rest.
 template <int Count, class Total, class Gather, class Finish>
-__global__ void reduceKernel(std::int64_t items, int logLanes, Gather gather, Finish finish, Total* partialSums,
+__global__ void reduceKernel(Items items, unsigned longBlocks, Gather gather, Finish finish, Total* partialSums,
                              unsigned* finishedBlocks, Total* results) {
+  using Value = decltype(gather(0, Lanes{}));
   const int lane = static_cast<int>(threadIdx.x) % warpLanes;
-  const Lanes lanes{lane & ((1 << logLanes) - 1), 1 << logLanes};
+  const std::int64_t batch = std::int64_t{blockIdx.y} << 32;
   Segment<Total, Count> sums{};
-  for (std::int64_t first = blockIdx.x * blockDim.x + threadIdx.x - lane; first < items << logLanes;
-       first += gridDim.x * blockDim.x) {
-    const std::int64_t item = (first + lane) >> logLanes;
-    const auto value = lanes.sum(item < items ? gather(item, lanes) : decltype(gather(item, lanes)){});
-    if (item < items && lanes.index == 0) finish(item, value, sums);
+  if (blockIdx.x < longBlocks) {
+    __shared__ alignas(Value) char bytes[sizeof(Value) * reduceThreads / warpLanes];
+    auto* ofWarps = reinterpret_cast<Value*>(bytes);
+    for (int k = blockIdx.x; k < items.longRows.count; k += longBlocks) {
+      const std::int64_t item = batch + items.longRows.rows[k];
+      Value value = Lanes{lane, warpLanes}.sum(gather(item, Lanes{static_cast<int>(threadIdx.x), reduceThreads}));
+      if (lane == 0) ofWarps[threadIdx.x / warpLanes] = value;
+      __syncthreads();
+      for (int warp = 1; threadIdx.x == 0 && warp < reduceThreads / warpLanes; ++warp) value += ofWarps[warp];
+      if (threadIdx.x == 0) finish(item, value, sums);
+      __syncthreads();
+    }
+  } else {
+    const Lanes lanes{lane & ((1 << items.logLanes) - 1), 1 << items.logLanes};
+    for (std::int64_t first = (blockIdx.x - longBlocks) * reduceThreads + threadIdx.x - lane;
+         first < items.count << items.logLanes; first += (gridDim.x - longBlocks) * reduceThreads) {
+      const std::int64_t item = (first + lane) >> items.logLanes;
+      const bool own = item < items.count && !items.longRows.has(item);
+      const Value value = lanes.sum(own ? gather(batch + item, lanes) : Value{});
+      if (own && lanes.index == 0) finish(batch + item, value, sums);
+    }
   }
   sums = sumOverBlock(sums);
   if (gridDim.x > 1) {
+    partialSums += blockIdx.y * gridDim.x * Count;
     bool last = false;
     if (threadIdx.x == 0) {
       sums.storeAt(partialSums, blockIdx.x);
       __threadfence();
-      last = atomicInc(finishedBlocks, gridDim.x - 1) == gridDim.x - 1;
+      last = atomicInc(finishedBlocks + blockIdx.y, gridDim.x - 1) == gridDim.x - 1;
       __threadfence();
     }
     if (__syncthreads_or(last) == 0) return;
     sums = sumPartials<Count, Total>(reinterpret_cast<const double*>(partialSums));
   }
-  if (threadIdx.x == 0) sums.storeAt(results, 0);
+  if (threadIdx.x == 0) sums.storeAt(results, blockIdx.y);
 }
 
-/// For each item, 2^logLanes lanes call gather(item, lanes), and one of them finish(item, their sum, sums). The totals
-/// of the `Count` sums go to totals.results() + `firstResult`. Total is double or Largest. Does not wait for the
-/// device.
+/// For each item, some lanes call gather(item, lanes), and one of them finish(item, their sum, sums). The totals of the
+/// `Count` sums go to totals.results() + `firstResult`, batch after batch. Total is double or Largest. Does not wait
+/// for the device.
 template <int Count, class Total = double, class Gather, class Finish>
-void gatherAndReduce(Totals& totals, std::int64_t items, int logLanes, const Gather& gather, const Finish& finish,
+void gatherAndReduce(Totals& totals, const Items& items, const Gather& gather, const Finish& finish,
                      int firstResult = 0) {
   static_assert(Count <= Totals::mostTotals && sizeof(Total) == sizeof(double));
   const Executor& executor = totals.executor();
   auto* results = reinterpret_cast<Total*>(totals.results() + firstResult);
   auto* partialSums = reinterpret_cast<Total*>(totals.partialSums());
   if (executor.onGpu()) {
-    constexpr int blockThreads = 256;
-    const auto blocks = std::clamp<std::int64_t>(ceilDiv(items << logLanes, blockThreads), 1, Totals::mostBlocks);
-    reduceKernel<Count><<<static_cast<unsigned>(blocks), blockThreads, 0, executor.stream()>>>(
-        items, logLanes, gather, finish, partialSums, totals.finishedBlocks(), results);
+    const int most = std::min(Totals::mostBlocks, Totals::mostBlocks * Totals::mostTotals / Count / items.batches);
+    const int longBlocks = std::min(items.longRows.count, most / 2);
+    const auto blocks =
+        std::clamp<std::int64_t>(ceilDiv(items.count << items.logLanes, reduceThreads), 1, most - longBlocks);
+    reduceKernel<Count><<<dim3(longBlocks + blocks, items.batches), reduceThreads, 0, executor.stream()>>>(
+        items, longBlocks, gather, finish, partialSums, totals.finishedBlocks(), results);
     checkLaunch("launching a reduction");
     return;
   }
-  const auto pieces = static_cast<int>(std::clamp<std::int64_t>(items / tuning::hostGrain, 1, Totals::mostBlocks));
+  const auto pieces =
+      static_cast<int>(std::clamp<std::int64_t>(items.count / tuning::hostGrain, 1, Totals::mostBlocks));
+  for (std::int64_t batch = 0; batch < items.batches; ++batch) {
 #pragma omp parallel for schedule(static) if (pieces > 1)
-  for (int piece = 0; piece < pieces; ++piece) {
+    for (int piece = 0; piece < pieces; ++piece) {
+      Segment<Total, Count> sums{};
+      const std::int64_t end = (batch << 32) + items.count * (piece + 1) / pieces;
+      for (std::int64_t item = (batch << 32) + items.count * piece / pieces; item < end; ++item)
+        finish(item, gather(item, Lanes{}), sums);
+      sums.storeAt(partialSums, piece);
+    }
     Segment<Total, Count> sums{};
-    const std::int64_t end = items * (piece + 1) / pieces;
-    for (std::int64_t item = items * piece / pieces; item < end; ++item) finish(item, gather(item, Lanes{}), sums);
-    sums.storeAt(partialSums, piece);
+    for (int piece = 0; piece < pieces; ++piece) sums = sums + Segment<Total, Count>::at(partialSums, piece);
+    sums.storeAt(results, batch);
   }
-  Segment<Total, Count> sums{};
-  for (int piece = 0; piece < pieces; ++piece) sums = sums + Segment<Total, Count>::at(partialSums, piece);
-  sums.storeAt(results, 0);
 }
 
 struct NothingToGather {
@@ -125,7 +162,7 @@ struct WithoutGathered {
 /// Calls body(item, sums) for each item.
 template <int Count, class Total = double, class Body>
 void reduce(Totals& totals, std::int64_t items, const Body& body, int firstResult = 0) {
-  gatherAndReduce<Count, Total>(totals, items, 0, NothingToGather{}, WithoutGathered<Body>{body}, firstResult);
+  gatherAndReduce<Count, Total>(totals, {items}, NothingToGather{}, WithoutGathered<Body>{body}, firstResult);
 }
 
 /// The real part of conj(x) y, in double precision.

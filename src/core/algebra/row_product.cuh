@@ -6,17 +6,17 @@
 
 namespace Trigon::core {
 
+/// How a GPU shares out the rows of a matrix, for each of `batches` vectors.
+template <class T>
+Items itemsOf(const SparseRows<T>& a, int batches = 1) {
+  constexpr int entriesPerLane = 4;
+  return {a.rows, logLanesFor(static_cast<int>(a.entries / std::max(a.rows, 1)), entriesPerLane), batches, a.longRows};
+}
+
 template <class T>
 struct RowProduct {
   SparseRows<T> a;
   const T* x;
-
-  int logLanes() const {
-    constexpr int entriesPerLane = 4;
-    constexpr int mostEntriesPerLane = 128;
-    return std::max(logLanesFor(static_cast<int>(a.entries / std::max(a.rows, 1)), entriesPerLane),
-                    logLanesFor(a.longestRow, mostEntriesPerLane));
-  }
 
   TRIGON_HOST_DEVICE T operator()(std::int64_t row, const Lanes& lanes) const {
     const std::int64_t end = a.offsets[static_cast<int>(row) + 1];

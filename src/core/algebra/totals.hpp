@@ -13,9 +13,12 @@ class Totals {
   static constexpr int mostTotals = 16;    ///< of one reduction
   static constexpr int mostResults = 128;  ///< of several, which are read together
   static constexpr int mostBlocks = 1024;
+  static constexpr int mostBatches = 16;
 
   explicit Totals(const Executor& executor)
-      : executor_(executor), values_(executor, mostResults + mostBlocks * mostTotals), finished_(executor, 1) {
+      : executor_(executor),
+        values_(executor, mostResults + mostBlocks * mostTotals),
+        finished_(executor, mostBatches) {
     executor.fillBytes(results(), 0, mostResults * sizeof(double));
     finished_.fillBytes(0);
   }

@@ -20,16 +20,18 @@ struct PivotRecord {
   /// For each side, the largest entry of its column if that is large, as a float above the entry's row in the front; or
   /// zero.
   std::uint64_t largest[2];
-  float found;               ///< its magnitude, if it was replaced
+  float found;               ///< its magnitude, before any replacement
   std::uint8_t row, column;  ///< in its tile
 
   TRIGON_HOST_DEVICE float size(int side) const {
     return bitCast<float>(static_cast<std::uint32_t>(largest[side] >> 32));
   }
   TRIGON_HOST_DEVICE int partner(int side) const { return static_cast<int>(largest[side] & 0xffffffff); }
-  TRIGON_HOST_DEVICE void note(int side, float size, int row) {
-    const std::uint64_t key = std::uint64_t{bitCast<std::uint32_t>(size)} << 32 | static_cast<std::uint32_t>(row);
-    AtomicRef<std::uint64_t>(largest[side]).fetch_max(key, cuda::memory_order_relaxed);
+  TRIGON_HOST_DEVICE static std::uint64_t keyOf(double size, int row) {
+    return std::uint64_t{bitCast<std::uint32_t>(static_cast<float>(size))} << 32 | static_cast<std::uint32_t>(row);
+  }
+  TRIGON_HOST_DEVICE void note(int side, double size, int row) {
+    AtomicRef<std::uint64_t>(largest[side]).fetch_max(keyOf(size, row), cuda::memory_order_relaxed);
   }
 };
 

@@ -13,9 +13,7 @@ namespace {
 
 constexpr int mostEntries = std::numeric_limits<int>::max() - 1;
 
-constexpr int longRow = 256;
-
-enum PatternFault { badOffset, badColumn, notCanonical, longestRow };
+enum PatternFault { badOffset, badColumn, notCanonical, hasLongRows };
 
 void refuseAbove(std::int64_t entries, const char* counted) {
   if (entries <= mostEntries) return;
@@ -56,13 +54,13 @@ FirstFault::Findings linkEntries(Pattern& pattern, FirstFault& fault) {
   const int* columns = pattern.columns.data();
   int* diagonal = pattern.diagonal.data();
   int* mirror = pattern.mirror.data();
+  const int longRow = pattern.longRow = std::max(128, 16 * std::min(pattern.entries() / rows, mostEntries / 16));
   const auto report = fault.reporter();
   forEach(
       executor, rows, TRIGON_LAMBDA(int row) {
         const int k = diagonal[row] = lowerBound(columns, offsets[row], offsets[row + 1], row);
         if (k == offsets[row + 1] || columns[k] != row) report.mark(notCanonical);
-        if (const int length = offsets[row + 1] - offsets[row]; length > longRow)
-          report(longestRow, mostEntries - length);
+        if (offsets[row + 1] - offsets[row] > longRow) report.mark(hasLongRows);
       });
   forEach(
       executor, pattern.entries(), TRIGON_LAMBDA(int k) {
@@ -74,7 +72,12 @@ FirstFault::Findings linkEntries(Pattern& pattern, FirstFault& fault) {
         if (!sorted || image == offsets[column + 1] || columns[image] != row) report.mark(notCanonical);
       });
   const FirstFault::Findings findings = fault.takeAll();
-  pattern.longestRow = findings.has(longestRow) ? mostEntries - findings.at(longestRow) : 0;
+  std::vector<int> longRows;
+  const std::vector<int> starts = findings.has(hasLongRows) ? pattern.offsets.toVector() : std::vector<int>();
+  for (int row = 0; row + 1 < static_cast<int>(starts.size()); ++row) {
+    if (starts[row + 1] - starts[row] > longRow) longRows.push_back(row);
+  }
+  pattern.longRows = {executor, longRows};
   return findings;
 }
 
@@ -243,7 +246,7 @@ InputPattern readPattern(const Executor& executor, const PatternView& view) {
   pattern.offsets = narrowOffsets(executor, view, fault);
   pattern.columns = Array<int>(executor, view.columns, view.entries, view.memory);
   const auto found = linkEntries(pattern, fault).first();
-  if (!found || found->kind == longestRow) return input;
+  if (!found || found->kind == hasLongRows) return input;
   if (found->kind == badColumn) {
     Failure{Failure::Kind::invalidArgument,
             "Row {row} has column index " + std::to_string(pattern.columns.read(found->position)) +

@@ -115,6 +115,7 @@ void Matrix<T>::endLoan(bool keep) {
   if (values_ == own_.data()) return;
   const T* borrowed = std::exchange(values_, keep ? own_.reserve(executor(), pattern().entries()) : nullptr);
   if (!keep) return;
+  borrows_ = false;
   executor().copy(own_.data(), executor().memory(), borrowed, executor().memory(), own_.bytes());
   executor().synchronize();
 }

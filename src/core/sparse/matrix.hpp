@@ -48,7 +48,8 @@ struct Survey {
 template <class T>
 class Matrix {
  public:
-  /// `input` must outlive the matrix. One that `borrows` does not copy values that it can read where they are.
+  /// `input` must outlive the matrix. One that `borrows` does not copy values that it can read where they are, unless
+  /// it had to keep the last ones.
   Matrix(const Executor& executor, const InputPattern& input, const Options& options, bool borrows = false);
 
   /// The values must be finite. If a pattern is given, it must be the one analyzed. Waits for the device.

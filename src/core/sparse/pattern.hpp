@@ -13,12 +13,19 @@ struct Pattern {
   Array<int> columns;
   Array<int> diagonal;  ///< for each row, the position of its diagonal entry
   Array<int> mirror;    ///< for each entry (i, j), the position of (j, i)
-  int longestRow = 0;   ///< or 0 if all are short
+  Array<int> longRows;  ///< those that have more than `longRow` entries, and many times the average
+  int longRow = 0;
 
   int entries() const { return static_cast<int>(columns.size()); }
   Pattern lendTo(const Executor& other) const {
-    return {&other,    rows, offsets.lendTo(other), columns.lendTo(other), diagonal.lendTo(other), mirror.lendTo(other),
-            longestRow};
+    return {&other,
+            rows,
+            offsets.lendTo(other),
+            columns.lendTo(other),
+            diagonal.lendTo(other),
+            mirror.lendTo(other),
+            longRows.lendTo(other),
+            longRow};
   }
 };
 

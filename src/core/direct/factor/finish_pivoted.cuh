@@ -45,9 +45,8 @@ __device__ __forceinline__ void multiplyByInverse(const Strip<T>& strip, const F
     // The border is the last row, and does not count.
     const RealOf<T> above = firstRow < front.size - 1 ? magnitude(upper) : 0;
     const RealOf<T> below = firstRow + 8 < front.size - 1 ? magnitude(lower) : 0;
-    if (c < pivots)
-      noteIfLarge<T>(records[c], a.side, max(above, below), hasBit(masks.replaced, c),
-                     firstRow + (below > above ? 8 : 0));
+    if (c < pivots && isLarge<T>(max(above, below), hasBit(masks.replaced, c)))
+      records[c].note(a.side, max(above, below), firstRow + (below > above ? 8 : 0));
   };
   const StorePanel<T> store{a, front, task.row, task.column};
   staged += origin.column * paddedTile<T> + Lane().group;
@@ -79,7 +78,8 @@ __device__ __forceinline__ void finishPivoted(Strip<T>& strip, const FactorArgum
   if (pivots == 0 || parking) {
     eliminate<false>(strip, {}, 0, front.rowsIn(task.column), StorePanel<T>{a, front, task.row, task.column, true});
   } else if (diagonal) {
-    TileSweep<T>(a, front, task.row, shared).run(strip);
+    a.form == Form::general ? TileSweep<T, true>(a, front, task.row, shared).run(strip)
+                            : TileSweep<T, false>(a, front, task.row, shared).run(strip);
   } else {
     stageInverse(a, front, task.column, static_cast<T*>(shared));
     if (tileWarp() * stripRows < front.rowsIn(task.row))

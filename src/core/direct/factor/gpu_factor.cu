@@ -61,8 +61,7 @@ void GpuTasks<T>::factor(const Executor& executor, const FactorPlan& plan, const
                 productBytes >= tileArea * sizeof(int));
   const bool pivoted = arguments.side[0].form != Form::definite;
   const auto kernel = pivoted ? factorTiles<T, true> : factorTiles<T, false>;
-  const auto sharedBytes =
-      static_cast<int>(std::max(productBytes, pivoted ? sizeof(typename TileSweep<T>::Shared) : 0));
+  const auto sharedBytes = static_cast<int>(std::max(productBytes, pivoted ? sizeof(SweepStorage<T>) : 0));
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),
         "preparing the factorization");
   int* tickets = arguments.side[0].tickets;

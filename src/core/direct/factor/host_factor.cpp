@@ -166,7 +166,7 @@ class HostTile {
       const T* lower = general ? a_.otherArena + front_.entryOffset(corner + c, corner + c) - c : column(c);
       for (int r = c + 1; r < rows_; ++r) column(r)[c] = a_.mirrored(lower[r]);
     }
-    sweepOnHost(a_, front_, task_.row, column(0));
+    general ? sweepLu(a_, front_, task_.row, column(0), scratch_.data()) : sweepLdl(a_, front_, task_.row, column(0));
     countOne(progress(task_.row));
     if (general) countOne(otherProgress(task_.row));
     if (pivots_ == tileSize) return;
@@ -189,7 +189,9 @@ class HostTile {
       if (hasBit(masks.negative, c)) std::transform(values, values + rows_, values, std::negate<T>());
       PivotRecord& record = a_.records[front_.firstColumn + task_.column * tileSize + c];
       const bool replaced = hasBit(masks.replaced, c);
-      for (int r = 0; r < rows; ++r) noteIfLarge<T>(record, a_.side, magnitude(values[r]), replaced, firstRow + r);
+      for (int r = 0; r < rows; ++r) {
+        if (isLarge<T>(magnitude(values[r]), replaced)) record.note(a_.side, magnitude(values[r]), firstRow + r);
+      }
     }
     storePivotColumns();
   }

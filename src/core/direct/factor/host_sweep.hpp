@@ -1,6 +1,7 @@
 // Sweeps a diagonal tile on the host, as tile_pivoting.hpp describes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "direct/factor/tile_pivoting.hpp"
@@ -17,67 +18,113 @@ Rival<RealOf<T>> rivalAmong(std::uint64_t others, const T* line) {
   return rival;
 }
 
-/// `tile` has both triangles. Stores all results, and does not announce them.
+/// Calls finish() between recording the steps and storing the results.
+template <class T, bool general, class Finish>
+void storeSwept(const FactorArguments<T>& a, const Front& front, int block, const T* tile, const SweepLog& log,
+                const Finish& finish) {
+  std::array<T, tileSize> scales;
+  const SweptTile<T, general> swept(a, front, block, tile, tileSize, log, scales.data());
+  std::array<typename SweptTile<T, general>::Weights, tileSize> weights;
+  PivotMasks masks{};
+  for (int k = 0; k < front.pivotsIn(block); ++k) {
+    for (const int side : {0, 1}) weights[k] = swept.record(k, side);
+    masks.negative |= weights[k].pivot < 0 ? bitOf(k) : 0;
+    masks.replaced |= weights[k].pivot == 0 ? bitOf(k) : 0;
+  }
+  a.masks[front.firstBlockRow + block] = masks;
+  finish();
+  for (int k = 0; k < 2 * front.stride(block); ++k) swept.storeRow(k / 2, k % 2, weights[k / 2]);
+}
+
+// In both sweeps `tile` has both triangles. They store all results, and do not announce them.
+
 template <class T>
-void sweepOnHost(const FactorArguments<T>& a, const Front& front, int block, T* tile) {
+void sweepLdl(const FactorArguments<T>& a, const Front& front, int block, T* tile) {
   const int pivots = front.pivotsIn(block);
   const int size = front.rowsIn(block);
-  const int corner = block * tileSize;
-  Rook<T> rook(a, pivots);
-  SweepLog<T> log;
-  std::array<T, tileSize> all;   // the multipliers
-  std::array<T, tileSize> open;  // the same, without the rows that are done
-  std::array<Lines<T>, 2> lines;
-  T inverse(0);
-  for (int round = 0; !rook.done(); round ^= 1) {
-    auto& [column, row] = lines[round];
-    for (std::ptrdiff_t i = 0; i < size; ++i) {
-      column[i] = tile[std::ptrdiff_t{rook.column} * tileSize + i];
-      row[i] = i == rook.column ? T(0) : tile[i * tileSize + rook.row];
+  const auto column = [&](std::ptrdiff_t j) { return tile + j * tileSize; };
+  SweepLog log;
+  std::array<T, tileSize> first;  // the multipliers
+  std::array<T, tileSize> second;
+  for (Rook<T, false> rook(a.leastPivot, pivots); rook.rowsLeft != 0;) {
+    const int p = rook.row;
+    const T* y = column(p);
+    const T candidate = a.onDiagonal(y[p]);
+    if (const auto rival = rivalAmong(rook.rowsLeft & ~bitOf(p), y); rook.beats(rival.size, candidate)) {
+      rook.reject(rival);
+      if (rook.row == rook.column) continue;
     }
-    const MirroredRow<T> mirrored{a, rook, lines[round], lines[round ^ 1], inverse};
-    if (rook.contested()) {
-      const auto inColumn = rivalAmong(rook.rowsLeft & ~bitOf(rook.row), column);
-      const auto inRow = rivalAmong(rook.general() ? rook.columnsLeft : 0, row);
-      if (rook.beats(std::max(inColumn.size, inRow.size), column[rook.row])) {
-        rook.reject(inColumn, inRow);
-        continue;
+    const int q = rook.column;
+    const T* x = column(q);
+    if (p == q) {
+      const T inverse = rook.replaces(candidate) ? T(1) : inverseOf(candidate);
+      for (int i = 0; i < size; ++i) first[i] = x[i] * inverse;
+      first[p] = inverse;
+    } else {
+      const PairPivot<T> pivot(a, x, y, q, p);
+      const T inverse = inverseOf(pivot.determinant());
+      for (int i = 0; i < size; ++i) {
+        const auto both =
+            i == q || i == p ? pivot.divide(T(i == q), T(i == p), inverse) : pivot.divide(x[i], y[i], inverse);
+        first[i] = both.first;
+        second[i] = both.second;
       }
     }
-    for (int j = 0; j < size && !rook.general(); ++j) mirrored.apply(j);
-    if (mirrored.second()) tile[rook.row * (tileSize + 1)] = row[rook.row];
-    const T pivot = rook.accept(mirrored.pivot());
-    inverse = inverseOf(pivot);
-    log.set(rook, pivot, inverse);
-
-    PivotRecord& record = a.records[front.firstColumn + corner + rook.step] = {};
-    const bool replaced = hasBit(rook.replaced, rook.step);
-    if (replaced) record.found = static_cast<float>(magnitude(column[rook.row]));
-    for (int i = pivots; i < std::min(size, front.size - 1 - corner); ++i) {
-      noteUnscaled(record, 0, column[i], pivot, replaced, corner + i);
-      if (rook.general()) noteUnscaled(record, 1, row[i], pivot, replaced, corner + i);
-    }
-
-    for (int i = 0; i < size; ++i) {
-      all[i] = i == rook.row ? T(0) : column[i] * inverse;
-      open[i] = hasBit(rook.rowsDone(), i) ? T(0) : all[i];
-    }
-    const int firstOpen = __builtin_ctzll(rook.rowsLeft);
+    log.add(rook);
+    rook.advance();
     for (int j = 0; j < size; ++j) {
-      T* target = tile + std::ptrdiff_t{j} * tileSize;
-      const T factor = row[j];
-      if (factor == T(0)) continue;
-      const bool keepsF = rook.general() && !hasBit(rook.columnsDone(), j);
-      const T* multipliers = keepsF ? all.data() : open.data();
-      for (int i = keepsF ? 0 : firstOpen; i < size; ++i) target[i] -= multipliers[i] * factor;
+      if (j < pivots && !hasBit(rook.rowsLeft, j)) continue;
+      T* target = column(j);
+      target[p] = target[q] = T(0);
+      const T u = a.mirrored(x[j]);
+      const T v = p == q ? T(0) : a.mirrored(y[j]);
+      for (int i = u != T(0) ? 0 : size; i < size; ++i) target[i] -= first[i] * u;
+      for (int i = v != T(0) ? 0 : size; i < size; ++i) target[i] -= second[i] * v;
     }
+  }
+  storeSwept<T, false>(a, front, block, tile, log, [] {});
+}
+
+/// `seen` is room for another tile.
+template <class T>
+void sweepLu(const FactorArguments<T>& a, const Front& front, int block, T* tile, T* seen) {
+  const int pivots = front.pivotsIn(block);
+  const std::ptrdiff_t size = front.rowsIn(block);
+  SweepLog log;
+  std::array<T, tileSize> row;
+  std::array<T, tileSize> multipliers;
+  for (Rook<T, true> rook(a.leastPivot, pivots); rook.rowsLeft != 0;) {
+    const T* column = tile + std::ptrdiff_t{rook.column} * tileSize;
+    const T candidate = column[rook.row];
+    for (std::ptrdiff_t j = 0; j < size; ++j) row[j] = tile[j * tileSize + rook.row];
+    const auto inColumn = rivalAmong(rook.rowsLeft, column);
+    const auto inRow = rivalAmong(rook.columnsLeft, row.data());
+    if (rook.beats(std::max(inColumn.size, inRow.size), candidate)) {
+      rook.reject(inColumn, inRow);
+      continue;
+    }
+    const T inverse = rook.replaces(candidate) ? T(1) : inverseOf(candidate);
+    for (std::ptrdiff_t i = 0; i < size; ++i) {
+      multipliers[i] = (seen[std::ptrdiff_t{rook.column} * tileSize + i] = column[i]) * inverse;
+      seen[i * tileSize + rook.row] = row[i];
+    }
+    multipliers[rook.row] = row[rook.column] = T(0);
+    for (std::ptrdiff_t j = 0; j < size; ++j) {
+      T* target = tile + j * tileSize;
+      const T factor = row[j];
+      const bool done = j < pivots && !hasBit(rook.columnsLeft, static_cast<int>(j));
+      for (std::ptrdiff_t i = factor == T(0) ? size : done ? __builtin_ctzll(rook.rowsLeft) : 0; i < size; ++i)
+        target[i] -= multipliers[i] * factor;
+    }
+    log.add(rook);
     rook.advance();
   }
-
-  const SweptTile<T> swept{a, front, block, tile, tileSize, log, rook};
-  PivotMasks masks{0, rook.replaced};
-  for (int k = 0; k < front.stride(block); ++k) masks.negative |= swept.storeRow(k, 0, 1) ? bitOf(k) : 0;
-  a.masks[front.firstBlockRow + block] = masks;
+  storeSwept<T, true>(a, front, block, seen, log, [&] {
+    for (std::ptrdiff_t j = 0; j < size; ++j) {
+      const std::ptrdiff_t begin = j * tileSize + (j < pivots ? pivots : 0);
+      std::copy(tile + begin, tile + j * tileSize + size, seen + begin);
+    }
+  });
 }
 
 }  // namespace Trigon::core

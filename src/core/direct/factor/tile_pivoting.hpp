@@ -1,10 +1,12 @@
 // Pivoting within a diagonal tile: the choices and the results, which the host and the GPU share.
 //
-// The tile is swept in place, without exchanges. Step k subtracts multiples of its row from the rows that are left,
-// and of its column from the columns that are left, and changes neither itself. So the tile ends up holding these
-// operations, E and F with E A F = D, in the places that they have cleared. For LDL a 2 by 2 pivot is two such steps
-// off the diagonal, whose two rows of E are combined afterwards to make the pivot diagonal.
+// The tile is swept in place, without exchanges. Each step subtracts multiples of its column from the columns that are
+// left, and in LU of its row from the rows that are left. The tile keeps these operations, F and E with E A F = D, in
+// the places that they have cleared. LDL has E = F^H, and reads only columns: rounding makes the two triangles differ,
+// and a small pivot would magnify that.
 #pragma once
+
+#include <cuda/std/utility>
 
 #include "direct/numeric.hpp"
 #include "direct/pivoting/tuning.hpp"
@@ -36,234 +38,235 @@ struct Rival {
   int index = 0;
 };
 
-/// Rook pivoting, which prefers the diagonal and the given order.
-template <class T>
-class Rook {
+/// Rook pivoting, which prefers the diagonal and the given order. In LDL a candidate off the diagonal stands for the 2
+/// by 2 pivot of its column and its row, in that order.
+template <class T, bool general>
+struct Rook {
   using Real = RealOf<T>;
 
- public:
-  TRIGON_HOST_DEVICE Rook(const FactorArguments<T>& a, int pivots)
-      : form_(a.form),
-        least_(a.leastPivot),
-        all_(~std::uint64_t{0} >> (tileSize - pivots)),
-        rowsLeft(all_),
-        columnsLeft(all_) {}
+  TRIGON_HOST_DEVICE Rook(Real least, int pivots)
+      : least(least), rowsLeft(~std::uint64_t{0} >> (tileSize - pivots)), columnsLeft(rowsLeft) {}
 
-  TRIGON_HOST_DEVICE bool done() const { return rowsLeft == 0; }
-  TRIGON_HOST_DEVICE bool general() const { return form_ == Form::general; }
-  /// Whether the candidate has to be compared with its rivals, which those of a 2 by 2 pivot have been.
-  TRIGON_HOST_DEVICE bool contested() const { return general() || row == column; }
-  TRIGON_HOST_DEVICE std::uint64_t rowsDone() const { return all_ & ~rowsLeft; }
-  TRIGON_HOST_DEVICE std::uint64_t columnsDone() const { return all_ & ~columnsLeft; }
   /// NaN beats nothing, so that the search always ends.
   TRIGON_HOST_DEVICE bool beats(Real rival, T candidate) const {
-    return tuning::pivotShare * rival > magnitude(candidate) && rival > least_;
+    return tuning::pivotShare * rival > magnitude(candidate) && rival > least;
   }
+  TRIGON_HOST_DEVICE bool replaces(T candidate) const { return magnitude(candidate) <= least; }
 
   /// Moves on from a candidate that was beaten.
-  TRIGON_HOST_DEVICE void reject(Rival<Real> inColumn, Rival<Real> inRow) {
-    if (general()) {
+  TRIGON_HOST_DEVICE void reject(Rival<Real> inColumn, Rival<Real> inRow = {}) {
+    if (general) {
       inColumn.size >= inRow.size ? row = inColumn.index : column = inRow.index;
-    } else if (inColumn.size > last_.size) {
-      last_ = {inColumn.size, row};
+    } else if (inColumn.size > last.size) {
+      last = {inColumn.size, row};
       row = column = inColumn.index;
     } else {
-      column = last_.index;
+      column = last.index;
     }
-  }
-
-  /// The value to eliminate with.
-  TRIGON_HOST_DEVICE T accept(T candidate) {
-    if (!contested()) return candidate;
-    if (form_ == Form::hermitian) candidate = realPart(candidate);
-    if (!(magnitude(candidate) <= least_)) return candidate;
-    replaced |= bitOf(step);
-    return T(1);
   }
 
   TRIGON_HOST_DEVICE void advance() {
-    rowsLeft &= ~bitOf(row);
-    columnsLeft &= ~bitOf(column);
-    ++step;
-    last_ = {};
+    step += general || row == column ? 1 : 2;
+    rowsLeft &= ~(bitOf(row) | (general ? 0 : bitOf(column)));
+    last = {};
+    if (general) columnsLeft &= ~bitOf(column);
     // After a pivot off the diagonal comes the one that mirrors it, so that few rows depend on sharing a tile.
-    const std::uint64_t unmatched = rowsLeft ^ columnsLeft;
+    const std::uint64_t unmatched = general ? rowsLeft ^ columnsLeft : 0;
     row = cuda::std::countr_zero(unmatched != 0 ? unmatched & rowsLeft : rowsLeft);
     column = unmatched != 0 ? cuda::std::countr_zero(unmatched & columnsLeft) : row;
-    if (unmatched != 0 && !general()) seconds |= bitOf(step);
   }
 
- private:
-  Form form_;
-  Real least_;
-  std::uint64_t all_;
-  Rival<Real> last_;
-
- public:
+  Real least;
   std::uint64_t rowsLeft, columnsLeft;
-  std::uint64_t replaced = 0, seconds = 0;  ///< by step; the second steps of 2 by 2 pivots
+  Rival<Real> last;
   int step = 0, row = 0, column = 0;
 };
 
-/// Records an entry of the factor if it is large, or belongs to a pivot that was replaced.
+/// The 2 by 2 pivot [first, above; below, second] of LDL.
 template <class T>
-TRIGON_HOST_DEVICE void noteIfLarge(PivotRecord& record, int side, RealOf<T> size, bool replaced, int row) {
-  if (size > (replaced ? tuning::noiseEntry<T> : tuning::largeEntry)) record.note(side, static_cast<float>(size), row);
-}
+struct PairPivot {
+  TRIGON_HOST_DEVICE PairPivot(const FactorArguments<T>& a, const T* firstColumn, const T* secondColumn, int i, int j)
+      : first(a.onDiagonal(firstColumn[i])),
+        second(a.onDiagonal(secondColumn[j])),
+        below(firstColumn[j]),
+        above(a.mirrored(below)) {}
 
-/// The same for an entry that has yet to be divided by the root of its pivot, which is seldom worth finding.
-template <class T>
-TRIGON_HOST_DEVICE void noteUnscaled(PivotRecord& record, int side, T entry, T pivot, bool replaced, int row) {
-  const RealOf<T> size = magnitude(entry);
-  if (replaced || size * size > tuning::largeEntry * tuning::largeEntry * magnitude(pivot))
-    noteIfLarge<T>(record, side, size / cuda::std::sqrt(magnitude(pivot)), replaced, row);
-}
-
-/// The candidate's column and row, as a round of the sweep sees them. The row has a zero in the candidate's place.
-template <class T>
-struct alignas(16) Lines {
-  T column[tileSize], row[tileSize];
-};
-
-/// Rounding makes the two triangles of a symmetric tile differ, and a small pivot would magnify that. So LDL takes the
-/// part of a row that is left from the columns. Those of a 2 by 2 pivot are in this round's lines and the last one's.
-template <class T>
-struct MirroredRow {
-  const FactorArguments<T>& a;
-  const Rook<T>& rook;
-  Lines<T>& now;
-  const Lines<T>& before;
-  T inverseBefore;
-
-  TRIGON_HOST_DEVICE bool second() const { return hasBit(rook.seconds, rook.step); }
-
-  TRIGON_HOST_DEVICE T at(int j) const {
-    if (rook.row == rook.column) return a.mirrored(now.column[j]);
-    if (j == rook.row) return a.onDiagonal(before.column[j]);
-    return a.mirrored(before.column[j]) - (second() ? before.column[rook.row] * inverseBefore * before.row[j] : T(0));
+  TRIGON_HOST_DEVICE T determinant() const { return first * second - above * below; }
+  /// The row (x, y) times the pivot's inverse.
+  TRIGON_HOST_DEVICE cuda::std::pair<T, T> divide(T x, T y, T inverseDeterminant) const {
+    return {(second * x - below * y) * inverseDeterminant, (first * y - above * x) * inverseDeterminant};
+  }
+  /// (x0, x1) times the pivot times the mirror image of (y0, y1).
+  TRIGON_HOST_DEVICE T product(const FactorArguments<T>& a, T x0, T x1, T y0, T y1) const {
+    return (x0 * first + x1 * below) * a.mirrored(y0) + (x0 * above + x1 * second) * a.mirrored(y1);
   }
 
-  TRIGON_HOST_DEVICE T pivot() const { return second() ? at(rook.column) : now.column[rook.row]; }
-
-  /// Corrects place j of the lines, and changes nothing that the other members read.
-  TRIGON_HOST_DEVICE void apply(int j) const {
-    if (j != rook.column && (j == rook.row || !hasBit(rook.columnsDone(), j))) now.row[j] = at(j);
-    if (isComplex<T> && j == rook.column && j != rook.row) now.column[j] = a.onDiagonal(now.column[j]);
-  }
+  T first, second, below, above;
 };
 
-/// The steps that were taken.
+/// Whether an entry of the factor is worth recording. Any but noise is, in the column of a pivot that was replaced.
 template <class T>
+TRIGON_HOST_DEVICE bool isLarge(RealOf<T> size, bool replaced) {
+  return size > (replaced ? tuning::noiseEntry<T> : tuning::largeEntry);
+}
+
+/// The places of the steps. Each step of a 2 by 2 pivot has its own column and the other's row.
 struct SweepLog {
-  T pivots[tileSize], reciprocals[tileSize];
   std::uint8_t rows[tileSize], columns[tileSize];
 
-  TRIGON_HOST_DEVICE void set(const Rook<T>& rook, T pivot, T reciprocal) {
-    pivots[rook.step] = pivot;
-    reciprocals[rook.step] = reciprocal;
+  template <class T, bool general>
+  TRIGON_HOST_DEVICE void add(const Rook<T, general>& rook) {
     rows[rook.step] = static_cast<std::uint8_t>(rook.row);
     columns[rook.step] = static_cast<std::uint8_t>(rook.column);
+    if (general || rook.row == rook.column) return;
+    rows[rook.step + 1] = static_cast<std::uint8_t>(rook.column);
+    columns[rook.step + 1] = static_cast<std::uint8_t>(rook.row);
   }
 };
 
-/// Turns a swept tile into what the factor keeps of it: row k of each side's inverse belongs to step k.
-template <class T>
-struct SweptTile {
-  const FactorArguments<T>& a;
-  const Front& front;
-  int block;
-  const T* entries;  ///< column after column
-  int stride;
-  const SweepLog<T>& log;
-  const Rook<T>& rook;
+/// Turns a swept tile into what the factor keeps of it. Row k of each side's inverse belongs to step k.
+///
+/// The tile has each step's column, and in LU its row, as that step saw them. In LDL the rows that were done by then
+/// hold F itself. In LU they hold F, and the columns E, times minus their pivots.
+template <class T, bool general>
+class SweptTile {
+  using Real = RealOf<T>;
 
-  /// Stores the columns first, first + step, ... of row k: of the inverses, and of the update matrices. Returns whether
-  /// the pivot is negative.
-  TRIGON_HOST_DEVICE bool storeRow(int k, int first, int step) const {
-    const int pivots = rook.step;
-    const int rows = front.rowsIn(block);
-    const Weights weights = k < pivots ? weightsOf(k) : Weights{T(k < rows ? 1 : 0), T(0), k, 1};
-    const std::int64_t origin = front.tileOffset(block, block) + k;
-    const int height = front.stride(block);
-    const RealOf<T> otherWeight = modulus(weights.own);
-    for (int m = first; m < pivots; m += step) {
-      T value = weights.own * left(k, m);
-      if (weights.mate != k) value += weights.other * left(weights.mate, m);
-      a.arena[origin + log.rows[m] * height] = value;
-      if (rook.general()) a.otherArena[origin + log.columns[m] * height] = conjugate(right(m, k)) * otherWeight;
+ public:
+  /// Row k of an inverse is `own` times that row of E or F^H, plus `other` times the row of the step that is `offset`
+  /// on.
+  struct Weights {
+    T own{1}, other{0};
+    int offset = 0;
+    Real pivot = 1;  ///< with its sign if the matrix is Hermitian, and zero if it was replaced
+  };
+
+  TRIGON_HOST_DEVICE SweptTile(const FactorArguments<T>& a, const Front& front, int block, const T* entries, int stride,
+                               const SweepLog& log, T* scales)
+      : a_(a),
+        front_(front),
+        block_(block),
+        pivots_(front.pivotsIn(block)),
+        size_(front.rowsIn(block)),
+        entries_(entries),
+        stride_(stride),
+        log_(log),
+        scales_(scales) {}
+
+  /// Records a step for one side, and returns its weights. It has to precede the tile's getting its final rows and
+  /// columns beyond the pivots.
+  TRIGON_HOST_DEVICE Weights record(int k, int side) const {
+    const int row = log_.rows[k];
+    const int column = log_.columns[k];
+    const bool pair = !general && row != column;
+    const T found = pair ? at(row, column) : a_.onDiagonal(at(row, column));
+    const bool replaced = !pair && magnitude(found) <= a_.leastPivot;
+    const T pivot = replaced ? T(1) : found;
+
+    Rival<Real> largest;
+    const T* line = entries_ + (side == 0 ? column * stride_ : row);
+    const int end = side == 0 || general ? clampToTile(front_.size - 1 - corner()) : 0;  // without the border
+    for (int i = pivots_; i < end; ++i) {
+      const Real size = magnitude(line[side == 0 ? i : i * stride_]);
+      if (size > largest.size) largest = {size, i};
     }
-    const int corner = block * tileSize;
-    for (int c = pivots + first; c <= k && k < rows; c += step) {
-      const std::int64_t offset = front.entryOffset(corner + k, corner + c);
-      a.arena[offset] = at(k, c);
-      if (rook.general()) a.otherArena[offset] = conjugate(at(c, k));
+    largest.size /= cuda::std::sqrt(magnitude(pivot));
+    PivotRecord& record = a_.records[front_.firstColumn + corner() + k];
+    record.largest[side] =
+        isLarge<T>(largest.size, replaced) ? PivotRecord::keyOf(largest.size, corner() + largest.index) : 0;
+
+    Weights weights = pair ? weightsOfPair(k) : normalized(T(1), T(0), 0, pivot);
+    if (replaced) weights.pivot = 0;
+    if (side == 1) return weights;
+    record.found = static_cast<float>(magnitude(found));
+    record.row = log_.rows[k];
+    record.column = log_.columns[k];
+    a_.pivots[front_.firstColumn + corner() + k] = weights.pivot;
+    if (general) scales_[k] = -inverseOf(pivot);
+    return weights;
+  }
+
+  /// Stores row k of the inverses and of the update matrices. Of the two halves 0 and 1, each does its share.
+  TRIGON_HOST_DEVICE void storeRow(int k, int half, const Weights& weights) const {
+    const int side = general ? half : 0;
+    const int first = general ? 0 : half;
+    constexpr int step = general ? 1 : 2;
+    T* arena = side == 0 ? a_.arena : a_.otherArena;
+    T* inverse = arena + front_.tileOffset(block_, block_) + k;
+    const int height = front_.stride(block_);
+    if (k >= size_) {
+      for (int m = first; m < pivots_; m += step) inverse[m * height] = T(0);
+      return;
     }
-    if (k >= pivots || first != 0) return false;
-    a.pivots[front.firstColumn + corner + k] = hasBit(rook.replaced, k) ? 0 : weights.pivot;
-    a.records[front.firstColumn + corner + k].row = log.rows[k];
-    a.records[front.firstColumn + corner + k].column = log.columns[k];
-    return weights.pivot < 0;
+    if constexpr (general) {
+      const std::uint8_t* own = side == 0 ? log_.rows : log_.columns;
+      const std::uint8_t* across = side == 0 ? log_.columns : log_.rows;
+      const T* line = entries_ + (k < pivots_ ? own[k] : k) * (side == 0 ? 1 : stride_);
+      const int distance = side == 0 ? stride_ : 1;
+      const T weight = side == 0 ? weights.own : T(modulus(weights.own));
+      for (int m = 0; m < pivots_; ++m) {
+        const T value = (m < k ? line[across[m] * distance] * scales_[m] : T(m == k ? 1 : 0)) * weight;
+        inverse[own[m] * height] = side == 0 ? value : conjugate(value);
+      }
+    } else {
+      const int mate = k + weights.offset;
+      const int before = mate < k ? mate : k;
+      const T* line = entries_ + (k < pivots_ ? log_.columns[k] : k) * stride_;
+      const T* other = entries_ + (k < pivots_ ? log_.columns[mate] : k) * stride_;
+      for (int m = first; m < pivots_; m += step) {
+        const int i = log_.columns[m];
+        const T sum = weights.own * a_.mirrored(line[i]) + weights.other * a_.mirrored(other[i]);
+        inverse[i * height] = m < before ? sum : m == k ? weights.own : m == mate ? weights.other : T(0);
+      }
+    }
+    const int row = corner() + k - front_.pivots;
+    for (int c = pivots_ + first; c <= k; c += step)
+      arena[front_.updateColumn(c - pivots_) + row] = side == 0 ? at(k, c) : conjugate(at(c, k));
   }
 
  private:
-  /// A row of side 0's inverse is `own` times that row of E, plus `other` times row `mate`.
-  struct Weights {
-    T own, other;
-    int mate;
-    RealOf<T> pivot;  ///< with its sign if the matrix is Hermitian
-  };
-
-  TRIGON_HOST_DEVICE T at(int row, int column) const { return entries[column * stride + row]; }
-  /// Entries of E and of F, by steps. What is not a pivot counts as a later step.
-  TRIGON_HOST_DEVICE T left(int k, int m) const {
-    if (k <= m || k >= front.rowsIn(block)) return T(k == m ? 1 : 0);
-    return -at(k < rook.step ? log.rows[k] : k, log.columns[m]) * log.reciprocals[m];
-  }
-  TRIGON_HOST_DEVICE T right(int m, int k) const {
-    if (k <= m || k >= front.rowsIn(block)) return T(k == m ? 1 : 0);
-    return -at(log.rows[m], k < rook.step ? log.columns[k] : k) * log.reciprocals[m];
-  }
+  TRIGON_HOST_DEVICE int corner() const { return block_ * tileSize; }
+  TRIGON_HOST_DEVICE T at(int row, int column) const { return entries_[column * stride_ + row]; }
 
   /// Scales a combination of rows whose pivot is d to make that 1 or -1.
-  TRIGON_HOST_DEVICE Weights normalized(T own, T other, int mate, T d) const {
-    const RealOf<T> size = a.form == Form::hermitian ? magnitude(realPart(d)) : modulus(d);
+  TRIGON_HOST_DEVICE Weights normalized(T own, T other, int offset, T d) const {
+    const Real size = a_.form == Form::hermitian ? magnitude(realPart(d)) : modulus(d);
     T scale = 1 / cuda::std::sqrt(size);
-    if (a.form == Form::general) scale *= conjugate(d) / size;
+    if (general) scale *= conjugate(d) / size;
     if constexpr (isComplex<T>) {
-      if (a.form == Form::symmetric) {
+      if (a_.form == Form::symmetric) {
         // The root of d's phase, or of its negative, lies halfway between that and 1.
         const T half = d.real() >= 0 ? conjugate(d) + size : (conjugate(d) - size) * T(0, 1);
         scale *= half / modulus(half);
       }
     }
-    return {own * scale, other * scale, mate, a.form == Form::hermitian ? realPart(d) : size};
+    return {own * scale, other * scale, offset, a_.form == Form::hermitian ? realPart(d) : size};
   }
 
-  TRIGON_HOST_DEVICE Weights weightsOf(int k) const {
-    const bool second = hasBit(rook.seconds, k);
-    if (!second && !hasBit(rook.seconds >> 1, k)) return normalized(T(1), T(0), k, log.pivots[k]);
-
-    // The pivot is [p b; b' q] with a dominant b. The sum of its rows, at b's phase, has a pivot p + q + 2 |b|.
-    const int first = second ? k - 1 : k;
-    const T b = log.pivots[first];
-    const T p = a.onDiagonal(at(log.rows[first], log.rows[first]));
-    const T q = at(log.columns[first], log.columns[first]);
-    const auto product = [&](T x0, T x1, T y0, T y1) {
-      return (x0 * p + x1 * a.mirrored(b)) * a.mirrored(y0) + (x0 * b + x1 * q) * a.mirrored(y1);
-    };
-    const T phase = a.form == Form::hermitian ? b / modulus(b) : T(1);
-    T x0(1);
-    T x1 = phase;
-    if (second) {
-      const T share = product(T(1), -phase, x0, x1) * inverseOf(product(x0, x1, x0, x1));
-      x0 = T(1) - share;
-      x1 = -phase - share * phase;
-    }
-    // The first step has already taken q / b times its row from the second.
-    const T ofFirst = x0 + x1 * q * log.reciprocals[first];
-    const T d = product(x0, x1, x0, x1);
-    return second ? normalized(x1, ofFirst, first, d) : normalized(ofFirst, x1, k + 1, d);
+  /// The entry off its diagonal dominates a 2 by 2 pivot. So the sum of its rows, at that entry's phase, has a large
+  /// pivot of its own, and so has what is left of their difference.
+  TRIGON_HOST_DEVICE Weights weightsOfPair(int k) const {
+    const bool second = k > 0 && log_.rows[k - 1] == log_.columns[k];
+    const int i = second ? log_.rows[k] : log_.columns[k];
+    const int j = second ? log_.columns[k] : log_.rows[k];
+    const PairPivot<T> pivot(a_, entries_ + i * stride_, entries_ + j * stride_, i, j);
+    const T one(1);
+    const T phase = a_.form == Form::hermitian ? pivot.above / modulus(pivot.above) : one;
+    const T ofSum = pivot.product(a_, one, phase, one, phase);
+    if (!second) return normalized(one, phase, 1, ofSum);
+    const T share = pivot.product(a_, one, -phase, one, phase) * inverseOf(ofSum);
+    const T x0 = one - share;
+    const T x1 = -phase - share * phase;
+    return normalized(x1, x0, -1, pivot.product(a_, x0, x1, x0, x1));
   }
+
+  const FactorArguments<T>& a_;
+  const Front& front_;
+  const int block_, pivots_, size_;
+  const T* entries_;  ///< column after column
+  const int stride_;
+  const SweepLog& log_;
+  T* scales_;  ///< in LU, minus the reciprocal of each step's pivot
 };
 
 }  // namespace Trigon::core

@@ -6,73 +6,56 @@
 
 namespace Trigon::core {
 
-/// Each step hands its row and column round through shared memory, and every thread makes the same
-/// choice from them. The parts of that row and column that are final are saved at once, so the update needs no masks.
 template <class T>
+struct alignas(16) SweepStorage {
+  T tile[tileSize * paddedTile<T>];
+  T lines[2][2][tileSize];  ///< in LU, the candidate's column and row, for even and odd rounds
+  T scales[tileSize];
+  SweepLog log;
+};
+
+/// Each round hands a candidate's lines round through shared memory, at one barrier, and every thread makes the same
+/// choice from them. The update has no masks, so the registers of a line that is done go on to hold nonsense.
+template <class T, bool general>
 class TileSweep {
   using Real = RealOf<T>;
   static constexpr int stride = paddedTile<T>;
 
  public:
-  struct alignas(16) Shared {
-    T tile[tileSize * stride];
-    Lines<T> lines[2];  ///< for even and odd rounds
-    SweepLog<T> log;
-  };
-
   __device__ __forceinline__ TileSweep(const FactorArguments<T>& a, const Front& front, int block, void* shared)
       : a_(a),
         front_(front),
         block_(block),
         size_(front.rowsIn(block)),
-        shared_(*static_cast<Shared*>(shared)),
-        rook_(a, front.pivotsIn(block)) {}
+        transposed_(a.form == Form::symmetric),
+        shared_(*static_cast<SweepStorage<T>*>(shared)),
+        rook_(a.leastPivot, front.pivotsIn(block)) {}
 
   /// The strip holds the negated lower triangle. Stores all results, and does not announce them.
   __device__ __forceinline__ void run(Strip<T>& strip) {
     complete(strip);
-    T inverse(0);
 #pragma unroll 1
-    for (int round = 0; !rook_.done(); round ^= 1) {
-      T* column = shared_.lines[round].column;
-      T* row = shared_.lines[round].row;
-      publish(strip, column, row);
-      __syncthreads();
-      const MirroredRow<T> mirrored{a_, rook_, shared_.lines[round], shared_.lines[round ^ 1], inverse};
-      if (!rook_.general() && threadIdx.x < tileSize) mirrored.apply(threadIdx.x);
-      const T candidate = mirrored.pivot();
-      if (rook_.contested() && isBeaten(candidate, column, row)) continue;
-      const T pivot = rook_.accept(candidate);
-      inverse = inverseOf(pivot);
-      if (!rook_.general()) __syncthreads();
-      update(strip, column, row, inverse);
-      save(column, row, pivot, inverse);
+    for (int round = 0; rook_.rowsLeft != 0; round ^= 1) {
+      if (!(general ? tryLu(strip, shared_.lines[round][0], shared_.lines[round][1]) : tryLdl(strip))) continue;
+      if (threadIdx.x == 0) shared_.log.add(rook_);
       rook_.advance();
     }
-    forEachEntry(strip, [&](T entry, int r, int c) {
-      if (max(r, c) >= rook_.step) shared_.tile[c * stride + r] = entry;
-    });
-    __syncthreads();
-    store();
+    store(strip);
   }
 
  private:
   __device__ __forceinline__ static int lane() { return threadIdx.x % warpLanes; }
-  __device__ __forceinline__ int corner() const { return block_ * tileSize; }
-  __device__ __forceinline__ PivotRecord& record(int step) const {
-    return a_.records[front_.firstColumn + corner() + step];
-  }
 
   /// Fills in the upper triangle, and takes the sign off.
   __device__ __forceinline__ void complete(Strip<T>& strip) {
-    if (static_cast<int>(threadIdx.x) < front_.pivotsIn(block_)) record(threadIdx.x) = {};
-    if (rook_.general() && threadIdx.x == 0) waitFor(a_.parked[front_.firstBlockRow + block_], 1);
+    if (general && threadIdx.x == 0) waitFor(a_.parked[front_.firstBlockRow + block_], 1);
     __syncthreads();
-    if (rook_.general()) {
+    if constexpr (general) {
       const int r = threadIdx.x % tileSize;
-#pragma unroll 4
+      const int corner = block_ * tileSize;
+#pragma unroll 8
       for (int c = threadIdx.x / tileSize; c < r && r < size_; c += tileThreads / tileSize)
-        shared_.tile[c * stride + r] = a_.otherArena[front_.entryOffset(corner() + r, corner() + c)];
+        shared_.tile[c * stride + r] = a_.otherArena[front_.entryOffset(corner + r, corner + c)];
     } else {
       forEachEntry(strip, [&](T entry, int r, int c) { shared_.tile[c * stride + r] = -entry; });
     }
@@ -80,20 +63,18 @@ class TileSweep {
     forEachEntry(strip, [&](T& entry, int r, int c) {
       entry = r >= c ? -entry : c < size_ ? a_.mirrored(shared_.tile[r * stride + c]) : T(0);
     });
+    if (!general) __syncthreads();
   }
 
-  /// The pivot's place in the row is zero, which keeps its column as it is.
-  __device__ __forceinline__ void publish(const Strip<T>& strip, T* column, T* row) const {
-    const StripOrigin origin;
-    const bool ownsColumn = origin.column == (rook_.column & 6);
-    const bool odd = rook_.column % 2 == 1;
+  __device__ __forceinline__ void publishColumn(const Strip<T>& strip, T* column) const {
+    const bool owns = origin_.column == (rook_.column & 6);
+    const bool odd = (rook_.column & 1) != 0;
     const auto fromPanel = [&](const Fragment<T>& panel) {
-      if (!ownsColumn) return;
-      column[origin.row] = odd ? panel.upper.second : panel.upper.first;
-      column[origin.row + 8] = odd ? panel.lower.second : panel.lower.first;
+      if (owns) column[origin_.row] = odd ? panel.upper.second : panel.upper.first;
+      if (owns) column[origin_.row + 8] = odd ? panel.lower.second : panel.lower.first;
     };
     // A loop would move the strip to local memory.
-    switch (rook_.column / panelWidth) {
+    switch (rook_.column >> 3) {
       case 0: fromPanel(strip.panel[0]); break;
       case 1: fromPanel(strip.panel[1]); break;
       case 2: fromPanel(strip.panel[2]); break;
@@ -103,84 +84,141 @@ class TileSweep {
       case 6: fromPanel(strip.panel[6]); break;
       default: fromPanel(strip.panel[7]);
     }
-    if (origin.row != (rook_.row & ~8)) return;
+  }
+
+  /// Calls visit(pair, its first column) for this thread's part of a row, if it has one.
+  template <class Visit>
+  __device__ __forceinline__ void forRow(Strip<T>& strip, int row, const Visit& visit) const {
+    if (origin_.row == row) {
 #pragma unroll
-    for (int p = 0; p < tilePanels; ++p) {
-      if (origin.row == rook_.row) pairAt(row + p * panelWidth + origin.column) = strip.panel[p].upper;
-      if (origin.row != rook_.row) pairAt(row + p * panelWidth + origin.column) = strip.panel[p].lower;
+      for (int p = 0; p < tilePanels; ++p) visit(strip.panel[p].upper, p * panelWidth + origin_.column);
+    } else if (origin_.row + 8 == row) {
+#pragma unroll
+      for (int p = 0; p < tilePanels; ++p) visit(strip.panel[p].lower, p * panelWidth + origin_.column);
     }
-    if (ownsColumn) row[rook_.column] = T(0);
   }
 
   /// The larger of this lane's two entries of a line.
-  __device__ __forceinline__ static Rival<Real> ownRival(const T* line, std::uint64_t others) {
-    const auto mine = static_cast<unsigned>(others >> 2 * lane());
+  __device__ __forceinline__ static Rival<Real> ownRival(const T* line, std::uint64_t among) {
+    const auto mine = static_cast<unsigned>(among >> 2 * lane());
     const Pair<T> values = pairOrZero(line + 2 * lane(), true);
     const Real first = (mine & 1) != 0 ? magnitude(values.first) : 0;
     const Real second = (mine & 2) != 0 ? magnitude(values.second) : 0;
-    return {max(first, second), 2 * lane() + (second > first ? 1 : 0)};
+    return second > first ? Rival<Real>{second, 2 * lane() + 1} : Rival<Real>{first, 2 * lane()};
   }
 
+  /// To single precision, which is one instruction from sm_80 on.
   __device__ __forceinline__ static Rival<Real> ofWarp(Rival<Real> own) {
-    Real size = own.size;
-#pragma unroll
+    unsigned key = own.size > 0 ? (__float_as_uint(static_cast<float>(own.size)) & ~63U) | own.index : 0;
+#if __CUDA_ARCH__ >= 800
+    key = __reduce_max_sync(wholeWarp, key);
+#else
     for (int distance = 1; distance < warpLanes; distance *= 2)
-      size = max(size, __shfl_xor_sync(wholeWarp, size, distance));
-    return {size, __shfl_sync(wholeWarp, own.index, __ffs(__ballot_sync(wholeWarp, own.size == size)) - 1)};
+      key = max(key, __shfl_xor_sync(wholeWarp, key, distance));
+#endif
+    return {__uint_as_float(key & ~63U), static_cast<int>(key & 63U)};
   }
 
-  __device__ __forceinline__ bool isBeaten(T candidate, const T* column, const T* row) {
-    const Rival<Real> inColumn = ownRival(column, rook_.rowsLeft & ~bitOf(rook_.row));
-    const Rival<Real> inRow = rook_.general() ? ownRival(row, rook_.columnsLeft) : Rival<Real>{};
-    if (!__any_sync(wholeWarp, rook_.beats(max(inColumn.size, inRow.size), candidate))) return false;
-    rook_.reject(ofWarp(inColumn), rook_.general() ? ofWarp(inRow) : inRow);
-    return true;
-  }
-
-  __device__ __forceinline__ void update(Strip<T>& strip, const T* column, const T* row, T inverse) const {
-    const StripOrigin origin;
+  /// Subtracts multiples of a row from this thread's two.
+  __device__ __forceinline__ void update(Strip<T>& strip, T upper, T lower, const T* row) const {
     if (tileWarp() * stripRows >= size_) return;
-    const T upper = origin.row == rook_.row ? T(0) : column[origin.row] * inverse;
-    const T lower = origin.row + 8 == rook_.row ? T(0) : column[origin.row + 8] * inverse;
 #pragma unroll
     for (int p = 0; p < tilePanels; ++p) {
       if (p == tilePanels / 2 && size_ <= tileSize / 2) break;
-      const Pair<T> pair = pairOrZero(row + p * panelWidth + origin.column, true);
+      const Pair<T> pair =
+          conjugatedIf(!general && !transposed_, pairOrZero(row + p * panelWidth + origin_.column, true));
       strip.panel[p].upper -= {upper * pair.first, upper * pair.second};
       strip.panel[p].lower -= {lower * pair.first, lower * pair.second};
     }
   }
 
-  /// Half of the threads take the column, and half the row.
-  __device__ __forceinline__ void save(const T* column, const T* row, T pivot, T inverse) const {
-    const int side = threadIdx.x / tileSize;
-    const int i = threadIdx.x % tileSize;
-    const T value = (side == 0 ? column : row)[i];
-    if (hasBit(side == 0 ? rook_.rowsDone() : rook_.columnsDone(), i))
-      shared_.tile[side == 0 ? rook_.column * stride + i : i * stride + rook_.row] = value;
-    if (threadIdx.x == 0) shared_.log.set(rook_, pivot, inverse);
-    if (static_cast<int>(threadIdx.x) == rook_.row && hasBit(rook_.replaced, rook_.step))
-      record(rook_.step).found = magnitude(value);
-    if (i >= front_.pivotsIn(block_) && corner() + i < front_.size - 1 && (side == 0 || rook_.general()))
-      noteUnscaled(record(rook_.step), side, value, pivot, hasBit(rook_.replaced, rook_.step), corner() + i);
+  /// Each column is published in its own place, where it stays. Returns whether the round took a pivot.
+  __device__ __forceinline__ bool tryLdl(Strip<T>& strip) {
+    const int p = rook_.row;
+    T* y = shared_.tile + p * stride;
+    publishColumn(strip, y);
+    __syncthreads();
+    const T candidate = a_.onDiagonal(y[p]);
+    const Rival<Real> rival = ownRival(y, rook_.rowsLeft & ~bitOf(p));
+    const T inverse = rook_.replaces(candidate) ? T(1) : inverseOf(candidate);
+    const auto clear = [](Pair<T>& pair, int /*column*/) { pair = {}; };
+    T upper = (origin_.row == p ? T(1) : y[origin_.row]) * inverse;
+    T lower = (origin_.row + 8 == p ? T(1) : y[origin_.row + 8]) * inverse;
+    if (__any_sync(wholeWarp, rook_.beats(rival.size, candidate))) {
+      rook_.reject(ofWarp(rival));
+      const int q = rook_.column;
+      if (rook_.row == q) return false;
+      const T* x = shared_.tile + q * stride;
+      const PairPivot<T> pivot(a_, x, y, q, p);
+      const T inverseDeterminant = inverseOf(pivot.determinant());
+      const auto multipliers = [&](int i) {
+        const bool own = i == q || i == p;
+        return pivot.divide(own ? T(i == q ? 1 : 0) : x[i], own ? T(i == p ? 1 : 0) : y[i], inverseDeterminant);
+      };
+      const auto above = multipliers(origin_.row);
+      const auto below = multipliers(origin_.row + 8);
+      forRow(strip, q, clear);
+      forRow(strip, p, clear);
+      update(strip, above.first, below.first, x);
+      upper = above.second;
+      lower = below.second;
+    } else {
+      forRow(strip, p, clear);
+    }
+    update(strip, upper, lower, y);
+    return true;
   }
 
-  __device__ __forceinline__ void store() const {
-    const SweptTile<T> swept{a_, front_, block_, shared_.tile, stride, shared_.log, rook_};
+  /// The pivot's own row and column are left as they are, by a zero in the multipliers and one in the row.
+  __device__ __forceinline__ bool tryLu(Strip<T>& strip, T* column, T* row) {
+    publishColumn(strip, column);
+    forRow(strip, rook_.row, [&](Pair<T> pair, int first) { pairAt(row + first) = pair; });
+    if (origin_.row == (rook_.row & ~8) && origin_.column == (rook_.column & 6)) row[rook_.column] = T(0);
+    __syncthreads();
+    const T candidate = column[rook_.row];
+    const Rival<Real> inColumn = ownRival(column, rook_.rowsLeft);
+    const Rival<Real> inRow = ownRival(row, rook_.columnsLeft);
+    const T inverse = rook_.replaces(candidate) ? T(1) : inverseOf(candidate);
+    if (__any_sync(wholeWarp, rook_.beats(max(inColumn.size, inRow.size), candidate))) {
+      rook_.reject(ofWarp(inColumn), ofWarp(inRow));
+      return false;
+    }
+    update(strip, origin_.row == rook_.row ? T(0) : column[origin_.row] * inverse,
+           origin_.row + 8 == rook_.row ? T(0) : column[origin_.row + 8] * inverse, row);
+    const int i = threadIdx.x % tileSize;
+    if (threadIdx.x < tileSize) {
+      shared_.tile[rook_.column * stride + i] = column[i];
+    } else if (i != rook_.column) {
+      shared_.tile[i * stride + rook_.row] = row[i];
+    }
+    return true;
+  }
+
+  __device__ __forceinline__ void store(Strip<T>& strip) const {
+    const SweptTile<T, general> swept(a_, front_, block_, shared_.tile, stride, shared_.log, shared_.scales);
+    const int pivots = rook_.step;
     const int k = threadIdx.x % tileSize;
-    const bool negative =
-        k < front_.stride(block_) && swept.storeRow(k, threadIdx.x / tileSize, tileThreads / tileSize);
-    const unsigned signs = __ballot_sync(wholeWarp, negative);
-    PivotMasks& masks = a_.masks[front_.firstBlockRow + block_];
-    if (lane() == 0 && tileWarp() < 2) reinterpret_cast<unsigned*>(&masks.negative)[tileWarp()] = signs;
-    if (threadIdx.x == 0) masks.replaced = rook_.replaced;
+    const int half = threadIdx.x / tileSize;
+    __syncthreads();
+    typename SweptTile<T, general>::Weights weights;
+    if (k < pivots) weights = swept.record(k, half);
+    const unsigned bits = __ballot_sync(wholeWarp, half == 0 ? weights.pivot < 0 : weights.pivot == 0);
+    if (lane() == 0) reinterpret_cast<unsigned*>(a_.masks + front_.firstBlockRow + block_)[tileWarp()] = bits;
+    if (general) __syncthreads();
+    forEachEntry(strip, [&](T entry, int r, int c) {
+      if ((general ? max(r, c) : c) >= pivots) shared_.tile[c * stride + r] = entry;
+    });
+    __syncthreads();
+    if (k < front_.stride(block_)) swept.storeRow(k, half, weights);
   }
 
   const FactorArguments<T>& a_;
   const Front& front_;
   const int block_, size_;
-  Shared& shared_;
-  Rook<T> rook_;
+  const bool transposed_;
+  const StripOrigin origin_;
+  SweepStorage<T>& shared_;
+  Rook<T, general> rook_;
 };
 
 }  // namespace Trigon::core

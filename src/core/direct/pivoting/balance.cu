@@ -9,7 +9,7 @@ namespace {
 template <class Real>
 constexpr double widest = sizeof(Real) == 4 ? 0x1p100 : 0x1p900;
 
-TRIGON_HOST_DEVICE double within(double value, double bound) { return ::fmin(::fmax(value, 1 / bound), bound); }
+TRIGON_HOST_DEVICE double within(double value, double bound) { return std::min(std::max(value, 1 / bound), bound); }
 
 struct Squares {
   double of[2] = {};
@@ -33,7 +33,7 @@ struct Pass {
 
   TRIGON_HOST_DEVICE double factor(int side, std::int64_t i) const { return fromOnes ? 1 : from[side][i]; }
   TRIGON_HOST_DEVICE static double square(T value, double a, double b) {
-    const double size = value == T(0) ? 0 : within(magnitude(value) * ::fmax(a, b) * ::fmin(a, b), 0x1p480);
+    const double size = value == T(0) ? 0 : within(magnitude(value) * std::max(a, b) * std::min(a, b), 0x1p480);
     return size * size;
   }
 
@@ -53,7 +53,7 @@ struct Pass {
     for (int side = 0; side < (twoSided ? 2 : 1); ++side) {
       const double square = sums.of[side] > 0 ? sums.of[side] : 1;
       to[side][i] = static_cast<Real>(within(factor(side, i) / ::sqrt(::sqrt(square)), widest<Real>));
-      worst.values[0] += ::fmax(square, 1 / square);
+      worst.values[0] += std::max(square, 1 / square);
     }
   }
 };
@@ -61,23 +61,33 @@ struct Pass {
 }  // namespace
 
 template <class T>
-void Balance<T>::run() {
+void Balance<T>::pass(bool fromOnes) {
   const Pattern& pattern = matrix_.pattern();
-  const int logLanes = RowProduct<T>{rowsOf(pattern, matrix_.values())}.logLanes();
+  Real* to = next_.reserve(matrix_.executor(), std::size_t{1} * sides_ * pattern.rows);
+  const bool skewed = form_ != Form::general && matrix_.survey().gap(form_) != Survey::Gap::rounding;
+  const Pass<T> body{pattern.offsets.data(),
+                     pattern.columns.data(),
+                     pattern.mirror.data(),
+                     matrix_.values(),
+                     {factors()[0], factors()[1]},
+                     {to, to + pattern.rows},
+                     sides_ == 2,
+                     skewed,
+                     fromOnes};
+  gatherAndReduce<1, Largest>(totals_, itemsOf(rowsOf(pattern, matrix_.values())), body, body);
+}
+
+template <class T>
+void Balance<T>::run() {
+  if (worst_ > 0) {
+    pass(false);
+    if (totals_.read()[0] <= tuning::balanceDrift * worst_) return;
+  }
+  worst_ = 0;
   for (int passes = 1; passes <= tuning::mostBalancingPasses; ++passes) {
-    Real* to = next_.reserve(matrix_.executor(), std::size_t{1} * sides_ * pattern.rows);
-    const Pass<T> pass{pattern.offsets.data(),
-                       pattern.columns.data(),
-                       pattern.mirror.data(),
-                       matrix_.values(),
-                       {factors()[0], factors()[1]},
-                       {to, to + pattern.rows},
-                       sides_ == 2,
-                       form_ != Form::general && matrix_.survey().gap(form_) != Survey::Gap::rounding,
-                       passes == 1 && !warm_};
-    gatherAndReduce<1, Largest>(totals_, pattern.rows, logLanes, pass, pass);
+    pass(passes == 1 && !warm_);
     factors_.swap(next_);
-    if (passes % tuning::balancingBatch == 0 && totals_.read()[0] < tuning::balancedSquare) return;
+    if (passes % tuning::balancingBatch == 0 && (worst_ = totals_.read()[0]) < tuning::balancedSquare) return;
   }
 }
 
@@ -93,6 +103,7 @@ void Balance<T>::startFrom(const std::vector<double>& rowExponents, const std::v
   }
   factors_ = {matrix_.executor(), factors};
   warm_ = true;
+  worst_ = 0;
 }
 
 #define INSTANTIATE(T) template class Balance<T>;

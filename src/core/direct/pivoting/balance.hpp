@@ -24,7 +24,10 @@ class Balance {
   void run();
   /// From now on each run starts where the last one ended, and the next from these powers of two.
   void startFrom(const std::vector<double>& rowExponents, const std::vector<double>& columnExponents);
-  void startAfresh() { warm_ = false; }
+  void startAfresh() {
+    warm_ = false;
+    worst_ = 0;
+  }
   bool warm() const { return warm_; }
   /// For the rows and the columns, until the next run.
   std::array<const Real*, 2> factors() const {
@@ -32,11 +35,15 @@ class Balance {
   }
 
  private:
+  /// Leaves the next factors in next_, and the worst squared length under the present ones in the totals.
+  void pass(bool fromOnes);
+
   const Matrix<T>& matrix_;
   Totals& totals_;
   const Form form_;
   const int sides_;
   bool warm_ = false;
+  double worst_ = 0;  ///< at the end of the last run, or 0
   Array<Real> factors_, next_;
 };
 

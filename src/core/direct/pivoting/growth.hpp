@@ -22,10 +22,11 @@ TRIGON_HOST_DEVICE double growthOf(Real pivot, const PivotRecord& record, bool t
 struct PivotSummary {
   double growth = 0;
   int negative = 0, replaced = 0;  ///< pivots
+  double response = 0;             ///< the modulus of the border's g^H A^-1 h
 };
 
 /// Waits for the device.
-template <class Real>
-PivotSummary summarize(Totals& totals, const Real* pivots, const Array<PivotRecord>& records, bool twoSided);
+template <class T>
+PivotSummary summarize(Totals& totals, const Pivots<T>& pivots, const Array<PivotRecord>& records, bool twoSided);
 
 }  // namespace Trigon::core

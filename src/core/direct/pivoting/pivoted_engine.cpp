@@ -138,11 +138,7 @@ void PivotedEngine<T>::factor() {
     trying &= !last;
     engine_.replaceUpTo(static_cast<RealOf<T>>(trying ? 1 / tuning::mostGrowth<T> : tuning::nullPivot<T>));
     engine_.factor();
-    summary_ = summarize(totals_, engine_.pivots().values, engine_.records(), twoSided());
-    if (getenv("DBG"))
-      printf("  round %d%s growth %.1e limit %.1e replaced %d entries %ld%s%s\n", round, trying ? "t" : "",
-             summary_.growth, limit_, summary_.replaced, statistics_.factorEntries, balance_.warm() ? " exact" : "",
-             matrix_.permutation() ? " perm" : "");  // DBG
+    summary_ = summarize(totals_, engine_.pivots(), engine_.records(), twoSided());
     const bool stable = summary_.growth <= limit_;
     if (last || (stable && (!trying || summary_.replaced == 0))) return;
     trying = !stable;
@@ -160,7 +156,6 @@ void PivotedEngine<T>::postponeOffenders() {
   const auto place = [&](int position) { return postponement.positionOf(found.tree.order[position]); };
   found.forEachPivot(
       [&](const auto& step) { postponement.join(place(step.row), place(step.column), tuning::largestGroup); });
-  int moved = 0, delayed = 0;  // DBG
   std::vector<bool> taken(sequence.size());
   found.forEachPivot([&](const auto& step) {
     // Large entries that a pivot has only inherited are not its fault.
@@ -169,11 +164,8 @@ void PivotedEngine<T>::postponeOffenders() {
     const int own = place(step.side == 0 ? step.column : step.row);
     const int partner = place(step.partner);
     if (taken[partner] || !postponement.join(own, partner, tuning::largestGroup)) postponement.delay(own, partner);
-    moved++;
-    delayed += taken[partner];  // DBG
     taken[partner] = true;
   });
-  if (getenv("DBG")) printf("  moved %d delayed %d\n", moved, delayed);  // DBG
   replan(postponement.tree());
 }
 

@@ -9,6 +9,8 @@ namespace Trigon::core::tuning {
 inline constexpr double balancedSquare = 1.5;
 inline constexpr int balancingBatch = 3;
 inline constexpr int mostBalancingPasses = 30;
+/// New values keep the old factors while their worst squared length is within this factor of what it was.
+inline constexpr double balanceDrift = 3;
 
 /// A row needs a partner if its diagonal entry is below this share of its largest.
 inline constexpr double weakDiagonal = 0.01;

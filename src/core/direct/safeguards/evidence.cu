@@ -5,28 +5,9 @@
 namespace Trigon::core {
 namespace {
 
-enum Total { fromFailureToEnd, inversePivot, inverseSize, response };
-
-/// Leaves the real and the imaginary part from `response` on.
-template <class T>
-void sumCorners(Totals& totals, const Pivots<T>& pivots) {
-  reduce<2>(
-      totals, pivots.cornerCount,
-      TRIGON_LAMBDA(std::int64_t k, Sums<2> & sums) {
-        const T corner = pivots.base[pivots.corners[k]];
-        sums = sums - Sums<2>{{realPart(corner), imaginaryPart(corner)}};
-      },
-      response);
-}
+enum Total { fromFailureToEnd, inversePivot, inverseSize, borderResponse };
 
 }  // namespace
-
-template <class T>
-double borderResponse(Totals& totals, const Pivots<T>& pivots) {
-  sumCorners(totals, pivots);
-  const auto found = totals.read();
-  return std::hypot(found[response], found[response + 1]);
-}
 
 template <class T>
 Evidence examine(Totals& totals, const PreparedMatrix<T>& matrix, const Pivots<T>& pivots) {
@@ -41,7 +22,10 @@ Evidence examine(Totals& totals, const PreparedMatrix<T>& matrix, const Pivots<T
         largest.values[inversePivot] += 1 / ratio;
         if (pivots.inverseSizes != nullptr) largest.values[inverseSize] += pivots.inverseSizes[i] / scale;
       });
-  sumCorners(totals, pivots);
+  reduce<1>(
+      totals, pivots.cornerCount,
+      TRIGON_LAMBDA(std::int64_t k, Sums<1> & sums) { sums.values[0] -= realPart(pivots.base[pivots.corners[k]]); },
+      borderResponse);
   const auto found = totals.read();
 
   Evidence evidence;
@@ -51,14 +35,12 @@ Evidence examine(Totals& totals, const PreparedMatrix<T>& matrix, const Pivots<T
     const double scale = executor.read(scales + evidence.failedRow);
     evidence.failedRatio = executor.read(pivots.values + position) * scale * scale;
   }
-  evidence.response = (Largest(found[response]) + found[inversePivot]).value;
+  evidence.response = (Largest(found[borderResponse]) + found[inversePivot]).value;
   evidence.largeInverses = !(found[inverseSize] <= tuning::harmlessGrowth);
   return evidence;
 }
 
-#define INSTANTIATE(T)                                       \
-  template double borderResponse(Totals&, const Pivots<T>&); \
-  template Evidence examine(Totals&, const PreparedMatrix<T>&, const Pivots<T>&);
+#define INSTANTIATE(T) template Evidence examine(Totals&, const PreparedMatrix<T>&, const Pivots<T>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -1,4 +1,4 @@
-// What an elimination says about its matrix, without a solve.
+// What a Cholesky elimination says about its matrix, without a solve.
 #pragma once
 
 #include "algebra/totals.hpp"
@@ -17,11 +17,7 @@ struct Evidence {
   bool failed() const { return failedRow >= 0; }
 };
 
-/// The modulus of the border's g^H A^-1 h. Waits for the device.
-template <class T>
-double borderResponse(Totals& totals, const Pivots<T>& pivots);
-
-/// For a Cholesky factorization. Waits for the device.
+/// Waits for the device.
 template <class T>
 Evidence examine(Totals& totals, const PreparedMatrix<T>& matrix, const Pivots<T>& pivots);
 

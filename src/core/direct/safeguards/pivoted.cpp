@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "direct/safeguards/evidence.hpp"
 #include "direct/safeguards/tuning.hpp"
 
 namespace Trigon::core {
@@ -17,7 +16,7 @@ double PivotedSafeguards<T>::factorAndJudge() {
   engine_.update();
   spectrum_.loadBorder();
   engine_.factor();
-  const double response = borderResponse(this->totals_, engine_.pivots());
+  const double response = engine_.summary().response;
   const bool confirmed =
       engine_.summary().replaced == 0 && spectrum_.confirms(response) && !engine_.limitGrowthFor(1 / response);
   const double least = confirmed ? 1 / response : settle();
@@ -38,7 +37,6 @@ double PivotedSafeguards<T>::settle() {
   for (;; engine_.factor()) {
     const int replaced = engine_.summary().replaced;
     double least = replaced > 0 && !fixes_ ? 0 : search(0);
-    if (getenv("DBG")) printf("  least %.2e\n", least);  // DBG
     const bool clear = least > tuning::nullEigenvalue<T>;
     // A poor scaling can pass for a singular matrix.
     if ((replaced > 0 || !clear) && !wasSingular_ && springs_.empty() && engine_.scaleAnew()) continue;

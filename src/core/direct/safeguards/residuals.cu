@@ -13,9 +13,10 @@ struct RowOfOperator {
   const int* mirror;
   bool adjoint;
   const RealOf<T>* scales;
-  const T* x;
+  DenseView<const T> all;
 
   TRIGON_HOST_DEVICE AccurateRow<T> operator()(std::int64_t row, const Lanes& lanes) const {
+    const T* x = all.data + (row >> 32) * all.stride;
     const std::int64_t end = a.offsets[static_cast<int>(row) + 1];
     AccurateRow<T> sum;
     for (std::int64_t k = a.offsets[static_cast<int>(row)] + lanes.index; k < end; k += lanes.count) {
@@ -30,21 +31,23 @@ template <class T>
 struct Measure {
   const RealOf<T>*scales, *columnScales;
   const char* held;
-  const T* b;
-  const T* x;
-  T* r;
+  DenseView<const T> b, x;
+  DenseView<T> r;
 
-  TRIGON_HOST_DEVICE void operator()(std::int64_t i, const AccurateRow<T>& row, Maxima<norms>& largest) const {
+  TRIGON_HOST_DEVICE void operator()(std::int64_t item, const AccurateRow<T>& row, Maxima<norms>& largest) const {
+    const auto i = static_cast<int>(item);
+    const std::int64_t c = item >> 32;
     const double scale = scales[i];
-    const T given = b != nullptr ? b[i] : T(0);
+    const double unknown = magnitude(x.data[c * x.stride + i]);
+    const T given = b.data != nullptr ? b.data[c * b.stride + i] : T(0);
     const T residual = row.residual(given);
     const bool leftOut = held != nullptr && held[i] != 0;
-    r[i] = leftOut ? T(0) : residual;
+    r.data[c * r.stride + i] = leftOut ? T(0) : residual;
     const double size = magnitude(residual);
-    largest = largest + Maxima<norms>{{leftOut ? 0 : size * scale, row.sizes[1] * scale,
-                                       magnitude(x[i]) / double{columnScales[i]}, magnitude(given) * scale,
-                                       leftOut ? size * scale : 0, leftOut ? 0 : size / row.sizes[0],
-                                       double{magnitude(x[i])}, double{magnitude(given)}}};
+    largest =
+        largest + Maxima<norms>{{leftOut ? 0 : size * scale, row.sizes[1] * scale, unknown / double{columnScales[i]},
+                                 magnitude(given) * scale, leftOut ? size * scale : 0,
+                                 leftOut ? 0 : size / row.sizes[0], unknown, double{magnitude(given)}}};
   }
 };
 
@@ -60,15 +63,9 @@ void Residuals<T>::compute(DenseView<const T> b, DenseView<const T> x, DenseView
   static_assert(mostColumns * norms <= Totals::mostResults);
   const Pattern& pattern = matrix.given().pattern();
   const SparseRows<T> a = rowsOf(pattern, matrix.given().values());
-  for (int c = 0; c < x.columns; ++c) {
-    const T* column = x.data + c * x.stride;
-    gatherAndReduce<norms, Largest>(
-        totals, a.rows, RowProduct<T>{a}.logLanes(),
-        RowOfOperator<T>{a, pattern.mirror.data(), adjoint, columnUnits(), column},
-        Measure<T>{rowUnits(), columnUnits(), held, b.data != nullptr ? b.data + c * b.stride : nullptr, column,
-                   r.data + c * r.stride},
-        c * norms);
-  }
+  gatherAndReduce<norms, Largest>(totals, itemsOf(a, x.columns),
+                                  RowOfOperator<T>{a, pattern.mirror.data(), adjoint, columnUnits(), x},
+                                  Measure<T>{rowUnits(), columnUnits(), held, b, x, r});
 }
 
 template <class T>

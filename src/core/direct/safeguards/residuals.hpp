@@ -22,7 +22,7 @@ struct BackwardError {
 
 template <class T>
 struct Residuals {
-  static constexpr int mostColumns = 16;
+  static constexpr int mostColumns = Totals::mostBatches;
 
   /// r = b - A x, or the same with A^H. A null b is zero. r is zero in the held rows. Does not wait for the device.
   void compute(DenseView<const T> b, DenseView<const T> x, DenseView<T> r) const;

@@ -29,8 +29,7 @@ std::complex<double> bilinearForm(Totals& totals, const PreparedMatrix<T>& matri
   const AccurateProduct<T> product{rowsOf(matrix.pattern(), matrix.values()), v};
   const RealOf<T>* scales = matrix.scales(0);
   gatherAndReduce<2>(
-      totals, product.a.rows, product.logLanes(), product,
-      TRIGON_LAMBDA(std::int64_t i, const AccurateRow<T>& row, Sums<2>& sums) {
+      totals, itemsOf(product.a), product, TRIGON_LAMBDA(std::int64_t i, const AccurateRow<T>& row, Sums<2>& sums) {
         const T term = conjugate(u[i]) * (row.residual(T(0)) * -scales[i]);
         sums = sums + Sums<2>{{realPart(term), imaginaryPart(term)}};
       });

@@ -116,7 +116,7 @@ template <class T>
 void LinearSystem<T>::multiply(const T* p, T* q, int result) {
   const Coupled<RowProduct<T>> product{{block(), p}, {coupling_.view(), exchange(p)}};
   gatherAndReduce<1>(
-      totals_, rows(), product.own.logLanes(), product,
+      totals_, itemsOf(product.own.a), product,
       TRIGON_LAMBDA(std::int64_t row, T sum, Sums<1> & sums) {
         q[row] = sum;
         sums.values[0] += realDot(p[row], sum);
@@ -133,7 +133,7 @@ ResidualNorms LinearSystem<T>::residual(const T* b, const T* x, T* r) {
   const char* settled = settled_.data();
   const bool anySettled = mayHaveBoundaryRows();
   gatherAndReduce<15>(
-      totals_, rows(), product.own.logLanes(), product,
+      totals_, itemsOf(product.own.a), product,
       TRIGON_LAMBDA(std::int64_t i, const AccurateRow<T>& row, Sums<15>& sums) {
         const T whole = row.residual(b[i]);
         const double terms = row.sizes[0] + magnitude(b[i]);
@@ -161,7 +161,7 @@ double LinearSystem<T>::rayleighQuotient(const T* v) {
   const double length = norm({v, rows()});
   const Coupled<AccurateProduct<T>> product{{block(), v}, {coupling_.view(), exchange(v)}};
   const RealOf<T>* scales = matrix_.scales();
-  gatherAndReduce<2>(totals_, rows(), product.own.logLanes(), product, RayleighTerms<T>{v, scales, length});
+  gatherAndReduce<2>(totals_, itemsOf(product.own.a), product, RayleighTerms<T>{v, scales, length});
   sumOverRanks(0, 2);
   const auto sums = totals_.read();
   return sums[0] / sums[1];
