@@ -141,6 +141,26 @@ TEST_F(Driver, ReportsTheConditionAndTheRank) {
   EXPECT_TRUE(solve("--gallery=lap2d-30 --solver=Trigon_CG")["condition_estimate"].is_null());
 }
 
+TEST_F(Driver, TakesAnySquareMatrixAndSaysHow) {
+  scratch.write("b.mtx", "%%MatrixMarket matrix array real general\n2 1\n2\n6\n");
+  const auto expect = [&](const std::string& body, const char* method, const Json& inertia, io::Complex first) {
+    scratch.write("a.mtx", "%%MatrixMarket matrix coordinate " + body);
+    const Json report = solve("a.mtx --rhs=b.mtx --output=x.mtx", 2);
+    EXPECT_EQ(report["method"], method);
+    EXPECT_EQ(report["inertia"], inertia);
+    EXPECT_LT(std::abs(io::convert<io::Complex>(io::readVectors(scratch.path("x.mtx"), 2)).values[0] - first), 1e-15);
+  };
+  const auto counts = [](int positive) {
+    return Json{{"positive", positive}, {"negative", 2 - positive}, {"zero", 0}, {"certain", true}};
+  };
+  expect("real symmetric\n2 2 3\n1 1 2\n2 1 1\n2 2 2\n", "Cholesky", counts(2), -2.0 / 3);
+  expect("real symmetric\n2 2 1\n2 1 2\n", "LDL", counts(1), 3);
+  expect("real skew-symmetric\n2 2 1\n2 1 -2\n", "LU", nullptr, -3);
+#ifdef TRILINOS_HAS_COMPLEX_DOUBLE
+  expect("complex symmetric\n2 2 1\n2 1 0 2\n", "LDL", nullptr, {0, -3});
+#endif
+}
+
 TEST_F(Driver, BothCgsAgreeAndIc0Helps) {
   const std::string problem = "--gallery=elast-4 ";
   const int plain = solve(problem + "--solver=CG")["iterations"];
@@ -179,7 +199,7 @@ TEST_F(Driver, SublistsCountOnlyForTheMethodsInUse) {
   EXPECT_EQ(run(problem + "--solver=CG"), 3);
   EXPECT_EQ(solve(problem)["iterations"], 0);
   scratch.write("half.mtx", "%%MatrixMarket matrix array real general\n2 2\n4\n-1\n0\n3\n");
-  expectRefusal("half.mtx --parameters=p.yaml", "One triangle is empty");
+  expectRefusal("half.mtx --parameters=p.yaml", "one triangle is empty");
 }
 
 TEST_F(Driver, TheOutputReplacesNeitherAnInputNorTheReport) {
@@ -187,7 +207,7 @@ TEST_F(Driver, TheOutputReplacesNeitherAnInputNorTheReport) {
   expectRefusal("a.mtx --output=./a.mtx", "would replace the input a.mtx");
   EXPECT_EQ(scratch.read("a.mtx"), smallMatrix);
   EXPECT_EQ(run("a.mtx --output=/dev/stdout"), 0);
-  for (const char* part : {"%%MatrixMarket", "Trigon_Cholesky"}) {
+  for (const char* part : {"%%MatrixMarket", "Trigon_Direct"}) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, part, scratch.read("out"));
   }
 }
@@ -201,7 +221,7 @@ TEST_F(Driver, AFailedRunKeepsTheEarlierOutput) {
     EXPECT_EQ(Json::parse(scratch.read("out"))["converged"], false);
   }
   scratch.write("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 1 4\n2 2 -3\n");
-  expectRefusal("a.mtx --output=x.mtx", "row 2", 3);
+  expectRefusal("a.mtx --output=x.mtx --solver=Trigon_Cholesky", "row 2", 3);
   EXPECT_EQ(scratch.read("x.mtx"), "earlier");
   EXPECT_EQ(scratch.files(), 4);
 }
@@ -211,13 +231,14 @@ TEST_F(Driver, SaysWhatIsWrong) {
                 "%%MatrixMarket matrix coordinate real general\n3 3 5\n1 1 4\n2 1 -1\n2 2 3\n3 2 1\n3 3 3\n1 1 0\n");
   expectRefusal("half.mtx", "half.mtx: the header declares 5 entries", 2);
   scratch.write("half.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 4\n2 1 -1\n2 2 3\n");
-  expectRefusal("half.mtx", "One triangle is empty");
+  expectRefusal("half.mtx", "one triangle is empty");
   EXPECT_EQ(solve("half.mtx --set='One triangle=true'")["entries"], 4);
+  EXPECT_EQ(solve("half.mtx --solver=Trigon_LU")["entries"], 3);
   scratch.write("p.yaml", "Device: 3\n");
-  expectRefusal("--gallery=lap2d-3 --parameters=p.yaml", "p.yaml: \"Device\" of Trigon_Cholesky takes the type string");
+  expectRefusal("--gallery=lap2d-3 --parameters=p.yaml", "p.yaml: \"Device\" of Trigon_Direct takes the type string");
   expectRefusal("--gallery=lap2d-3 --set=Odering=natural", "\"Ordering\"", 2);
   expectRefusal("--gallery=lap2d-3 --set=Ordering=best", "\"natural\"");
-  expectRefusal("--gallery=lap2d-3 --solver=Trigon_LU", "Trigon_Cholesky");
+  expectRefusal("--gallery=lap2d-3 --solver=Trigon_QR", "Trigon_Cholesky");
   expectRefusal("--gallery=lap2d-3 --preconditioner=Trigon_IC0", "takes no preconditioner");
   expectRefusal("--gallery=lap2d-3 --output=absent/x.mtx", "cannot write");
   scratch.write("p.yaml", "---\n\n\nDevice: host\n\nOrdering: é\n");

@@ -10,7 +10,7 @@
 namespace Trigon::gallery {
 namespace {
 
-TEST(Gallery, EveryFamilyIsHermitianPositiveDefinite) {
+TEST(Gallery, TheDefiniteFamiliesAreHermitianPositiveDefinite) {
   for (const char* name : {"lap2d-1", "lap2d-9", "lap3d-5", "elast-1", "elast-3", "shell-5", "lshape-1", "lshape-6",
                            "lshape-7", "tri-1", "tet-1"}) {
     const auto a = make<io::Complex>(name);

@@ -72,12 +72,16 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Amesos2, AllRanksLearnOfABadMatrix, Scalar) {
           solver->numericFactorization();
         };
       };
-      const auto pivot = thrownBy<NotPositiveDefinite>(factor(indefinite));
-      TEST_ASSERT(pivot && (pivot->row() == good.id(11) || pivot->row() == good.id(10)));
-      TEST_ASSERT(!solver->getStatus().numericFactorizationDone());
-      TEST_THROW(solveAndCompare(solver, good), NotPositiveDefinite);
-      const auto pair = thrownBy<NotHermitian>(factor(unsymmetric));
-      TEST_ASSERT(pair && pair->row() + pair->column() == good.id(5) + good.id(6));
+      if (name.find("Cholesky") != std::string::npos) {
+        const auto pivot = thrownBy<NotPositiveDefinite>(factor(indefinite));
+        TEST_ASSERT(pivot && (pivot->row() == good.id(11) || pivot->row() == good.id(10)));
+        TEST_ASSERT(!solver->getStatus().numericFactorizationDone());
+        TEST_THROW(solveAndCompare(solver, good), NotPositiveDefinite);
+      }
+      if (!takesUnsymmetric(name)) {
+        const auto pair = thrownBy<NotHermitian>(factor(unsymmetric));
+        TEST_ASSERT(pair && pair->row() + pair->column() == good.id(5) + good.id(6));
+      }
       const auto overflow = thrownBy<NotFinite>(factor(infinite));
       TEST_ASSERT(overflow && overflow->row() == good.id(9));
       solver->setA(good.a, ::Amesos2::SYMBFACT);
@@ -241,7 +245,7 @@ TEUCHOS_UNIT_TEST(Amesos2, NoticesANewPattern) {
 TEUCHOS_UNIT_TEST(Amesos2, RefusesWhatDoesNotFit) {
   const Example<double> example(tridiagonal<double>(10));
   TEST_THROW(directSolver("Trigon_IC0", example), InvalidArgument);
-  TEST_THROW(directSolver("Trigon_LU", example), InvalidArgument);
+  TEST_THROW(directSolver("Trigon_QR", example), InvalidArgument);
   const auto solver = directSolver("Trigon_Cholesky", example);
   TEST_THROW(solver->solve(example.unknowns(2).get(), example.rhs(3).get()), InvalidArgument);
   TEST_THROW(solveAndCompare(solver, Example<double>(tridiagonal<double>(11))), InvalidArgument);

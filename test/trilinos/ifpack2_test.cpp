@@ -107,7 +107,7 @@ TEUCHOS_UNIT_TEST(Ifpack2, TakesOneTriangleIfTold) {
                              Spread::shuffled);
   for (const std::string& name : allNames()) {
     const auto inverse = preconditioner(name, half);
-    TEST_THROW(inverse->compute(), NotHermitian);
+    if (!takesUnsymmetric(name)) TEST_THROW(inverse->compute(), NotHermitian);
     inverse->setParameters(Teuchos::ParameterList().set("One triangle", true));
     inverse->compute();
     const auto x = whole.unknowns();

@@ -32,10 +32,13 @@ struct Route {
   double error(const Case& given, const Case& truth, int columns = 1) const {
     const auto x = truth.unknowns(columns);
     const core::Statistics statistics = solve(given, *truth.rhs(columns, ownBlocks), x);
-    const bool ran = statistics.device == expectedDevice() && label.find(statistics.solver) != std::string::npos;
+    const bool ran = statistics.device == expectedDevice() && has(statistics.solver.c_str());
     return ran ? truth.error(*x) : HUGE_VAL;
   }
   double error(const Case& example, int columns = 1) const { return error(example, example, columns); }
+
+  bool has(const char* word) const { return label.find(word) != std::string::npos; }
+  bool takesIndefinite() const { return has("_LDL") || takesUnsymmetric(label); }
 };
 
 template <class Object>
@@ -122,7 +125,7 @@ TEUCHOS_UNIT_TEST(Routes, OnlyAPlainSolveRefusesASingularMatrix) {
   for (const Route& route : allRoutes()) {
     if (!route.direct) continue;
     out << route.label << '\n';
-    if (route.label.find("Amesos2") == 0) {
+    if (route.has("Amesos2")) {
       TEST_THROW(route.error(floating), Singular);
       continue;
     }
@@ -154,25 +157,52 @@ TEUCHOS_UNIT_TEST(Routes, EveryRankLearnsTheIdOfABadRowAndRecovers) {
       const Failure failure = refusal(a);
       return failure.kind == kind && failure.row == good.id(row);
     };
-    TEST_ASSERT(isRefusedAt(changed(whole, 7, 7, -1), Failure::Kind::notPositiveDefinite, 7));
     TEST_ASSERT(isRefusedAt(changed(whole, 7, 7, NAN), Failure::Kind::notFinite, 7));
-    TEST_ASSERT(isRefusedAt(filtered(whole, [](int i, int j, Scalar) { return i != 5 || j != 5; }),
-                            Failure::Kind::notPositiveDefinite, 5));
-    if (!route.direct || route.label.find("Amesos2") == 0) {
+    if (!route.direct || route.has("Amesos2")) {
       TEST_ASSERT(isRefusedAt(filtered(whole, [](int i, int j, Scalar) { return i != 5 && j != 5; }),
                               Failure::Kind::singular, 5));
     }
     const Whole diagonal = filtered(whole, [](int i, int j, Scalar) { return i == j; });
-    TEST_ASSERT(isRefusedAt(changed(diagonal, 6, 6, -1), Failure::Kind::notPositiveDefinite, 6));
+    for (const auto& [a, row] : {std::pair(changed(whole, 7, 7, -1), 7),
+                                 {filtered(whole, [](int i, int j, Scalar) { return i != 5 || j != 5; }), 5},
+                                 {changed(diagonal, 6, 6, -1), 6}}) {
+      TEST_ASSERT(route.takesIndefinite() ? route.error(spread(a)) <= bound
+                                          : isRefusedAt(a, Failure::Kind::notPositiveDefinite, row));
+    }
     // Every other row of this triangle would pass for a boundary row.
-    TEST_ASSERT(refusal(filtered(whole, [](int i, int j, Scalar) { return i == j || (j < i && i % 2 == 1); })).kind ==
-                Failure::Kind::notHermitian);
-    for (int row = 1; row < 7; ++row) {
+    const Whole triangle = filtered(whole, [](int i, int j, Scalar) { return i == j || (j < i && i % 2 == 1); });
+    TEST_ASSERT(takesUnsymmetric(route.label) ? route.error(spread(triangle)) <= bound
+                                              : refusal(triangle).kind == Failure::Kind::notHermitian);
+    for (int row = 1; row < 7 && !takesUnsymmetric(route.label); ++row) {
       const Failure pair = refusal(changed(whole, row, row - 1, 0));
       TEST_ASSERT(pair.kind == Failure::Kind::notHermitian &&
                   pair.row + pair.column == good.id(row) + good.id(row - 1));
     }
     TEST_SMALL(route.error(good), bound);
+  }
+}
+
+TEUCHOS_UNIT_TEST(Routes, SolveSaddlePointsAndConvectionAndEveryRankKnowsHow) {
+  const Whole whole = gallery::make<Scalar>("stokes-4");
+  const Case stokes(whole, Spread::otherVectorMaps);
+  const Case convection(gallery::make<Scalar>("conv-5"), Spread::random);
+  const int velocities = static_cast<int>(
+      filtered(whole, [](int i, int j, Scalar value) { return i == j && value != Scalar(0); }).values.size());
+  for (const Route& route : allRoutes()) {
+    if (!route.takesIndefinite()) continue;
+    out << route.label << '\n';
+    TEST_SMALL(route.error(stokes, 2), bound);
+    const core::Statistics found = route.solve(stokes, *stokes.rhs(), stokes.unknowns());
+    TEST_EQUALITY(found.method, route.has("_LU") ? "LU" : "LDL");
+    TEST_EQUALITY(found.inertia ? found.inertia->positive : -1, route.has("_LU") ? -1 : velocities);
+    if (takesUnsymmetric(route.label)) TEST_SMALL(route.error(convection, 2), bound);
+  }
+  const auto inverse = createInverse(convection.a, "Trigon_Direct", onDevice());
+  for (const auto& [mode, stock] :
+       {std::pair(core::Mode::transpose, Teuchos::TRANS), {core::Mode::conjugateTranspose, Teuchos::CONJ_TRANS}}) {
+    const auto x = convection.unknowns(1, 0, mode);
+    inverse->apply(*convection.rhs(1, false, mode), *x, stock);
+    TEST_SMALL(convection.error(*x), bound);
   }
 }
 
@@ -185,7 +215,7 @@ TEUCHOS_UNIT_TEST(Routes, KershawsMatrixIsShiftedAndEveryRankKnows) {
   const Case example(io::assemble(4, entries), Spread::lastRankOnly);
   for (const Route& route : allRoutes()) {
     const double shift = route.solve(example, *example.rhs(), example.unknowns()).shift;
-    TEST_EQUALITY(shift > 0.15, route.label.find("IC0") != std::string::npos);
+    TEST_EQUALITY(shift > 0.15, route.has("IC0"));
     if (!route.ownBlocks) TEST_SMALL(route.error(example), bound);
   }
 }

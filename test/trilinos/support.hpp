@@ -43,6 +43,11 @@ inline std::vector<std::string> namesOf(Kind kind) {
   return names;
 }
 
+/// Of a text that ends with a solver's name.
+inline bool takesUnsymmetric(const std::string& name) {
+  return name.find("_LU") != std::string::npos || name.find("_Direct") != std::string::npos;
+}
+
 /// How often a step of Trigon's, such as "Trigon_IC0: solve", has run in this process.
 inline int callsOf(const std::string& timer) { return Teuchos::TimeMonitor::getNewCounter(timer)->numCalls(); }
 
