@@ -14,7 +14,7 @@ function(trigon_set_warnings target)
     target_compile_features(${target} PRIVATE cuda_std_17)
   endif()
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-unknown-pragmas>")
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${TRIGON_WARNINGS_AS_ERRORS})
 endfunction()

@@ -1,4 +1,5 @@
-# Install rules and packages. The component "core" stands alone, and "trilinos" adds the adapters and the driver.
+# Install rules and packages. The component "core" stands alone, "trilinos" adds the adapters and the driver, and
+# "petsc" the plug-in.
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Trigon)
 
@@ -36,6 +37,9 @@ if(TRIGON_WITH_TRILINOS)
       trigon_install(${library} trilinos EXPORT TrigonTrilinosTargets)
     endif()
   endforeach()
+  if(TARGET trigon_register)
+    trigon_install(trigon_register trilinos EXPORT TrigonTrilinosTargets)
+  endif()
   install(TARGETS trigon_all_libs EXPORT TrigonTrilinosTargets COMPONENT trilinos)
   install(EXPORT TrigonTrilinosTargets NAMESPACE Trigon:: DESTINATION ${package_folder} COMPONENT trilinos)
   install(DIRECTORY include/Trigon TYPE INCLUDE COMPONENT trilinos PATTERN core EXCLUDE)
@@ -45,6 +49,12 @@ if(TRIGON_WITH_TRILINOS)
   if(TARGET trigon-solve)
     trigon_install(trigon-solve trilinos)
   endif()
+endif()
+
+if(TARGET trigon_petsc)
+  trigon_install(trigon_mpi petsc)
+  trigon_install(trigon_petsc petsc EXPORT TrigonPetscTargets)
+  install(EXPORT TrigonPetscTargets NAMESPACE Trigon:: DESTINATION ${package_folder} COMPONENT petsc)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -72,5 +82,8 @@ if(TRIGON_WITH_TRILINOS)
   if(TARGET trigon_stratimikos)
     message(STATUS "  Stratimikos: enabled")
   endif()
+endif()
+if(TARGET trigon_petsc)
+  message(STATUS "  plug-in: PETSc ${PETSC_VERSION} from ${PETSC_PREFIX}")
 endif()
 message(STATUS "  programs ${TRIGON_BUILD_PROGRAMS}, tests ${TRIGON_BUILD_TESTS}")

@@ -27,10 +27,10 @@ def results(name: str) -> list[Row]:
 
 
 def pairs(name: str, peer: str = "cuDSS") -> list[Pair]:
-    """Each row of Trigon_Cholesky with the peer's for the same matrix and scalar."""
+    """Each row of Trigon's with the peer's for the same matrix and scalar."""
     rows = results(name)
     theirs = {(row["matrix"], row["scalar"]): row for row in rows if row["engine"] == peer}
-    return [(row, theirs[row["matrix"], row["scalar"]]) for row in rows if row["engine"] == "Trigon_Cholesky"]
+    return [(row, theirs[row["matrix"], row["scalar"]]) for row in rows if row["engine"].startswith("Trigon")]
 
 
 def figure(value: float) -> str:
@@ -71,7 +71,18 @@ def details() -> str:
         f"{16 * ours['factor_entries'] / ours['solve_ms'] / 1e9:.1f}",
         f"{figure(ours['first_factor_ms'])} / {figure(theirs['first_factor_ms'])}",
         f"{ours['peak_bytes'] / 1e9:.2f} / {theirs['peak_bytes'] / 1e9:.2f}",
-        f"{ours['backward_error']:.0e} / {theirs['backward_error']:.0e}"] for ours, theirs in pairs("cholesky")])
+        f"{ours['backward_error']:.0e} / {theirs['backward_error']:.0e}"] for ours, theirs in pairs("cholesky") + pairs("parts")])
+
+
+def methods() -> str:
+    """Each method's refactorization, and in brackets its time over the Cholesky's."""
+    times: dict[str, dict[str, float]] = {}
+    for row in results("methods"):
+        times.setdefault(label(row), {})[row["engine"]] = row["refactor_ms"]
+    others = ["Trigon_Direct", "Trigon_LDL", "Trigon_LU"]
+    return markdown(["Matrix", "Trigon_Cholesky", *others], [
+        [matrix, figure(ms["Trigon_Cholesky"]), *(f"{figure(ms[name])} ({ms[name] / ms['Trigon_Cholesky']:.2f})" for name in others)]
+        for matrix, ms in times.items()])
 
 
 def alone(name: str) -> str:
@@ -198,9 +209,15 @@ def muelu() -> str:
 
 
 NUMERIC_STEPS = ["refactor_ms", "solve_ms", "solve_16_ms"]
+SINGLE_STEPS = ["first_solution_ms", "refactor_ms", "solve_ms"]
 TABLES: dict[str, Callable[[], str]] = {
     "cholesky": lambda: comparison(pairs("cholesky")),
     "cholesky-details": details,
+    "parts": lambda: comparison(pairs("parts")),
+    "families": lambda: comparison(pairs("families"), SINGLE_STEPS),
+    "collection-square": lambda: comparison(pairs("collection-square"), SINGLE_STEPS),
+    "methods": methods,
+    "host-square": lambda: comparison(pairs("host-square", "MUMPS"), SINGLE_STEPS),
     "untuned": lambda: comparison(pairs("untuned"), summary=False),
     "scalars": lambda: comparison(pairs("scalars"), NUMERIC_STEPS, summary=False),
     "collection": lambda: comparison(pairs("collection-real") + pairs("collection-complex")),

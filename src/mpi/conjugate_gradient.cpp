@@ -6,6 +6,15 @@
 
 namespace Trigon::mpi {
 
+std::vector<core::OptionSpec> cgOptions(const std::string& preconditioner) {
+  std::vector<core::OptionSpec> table;
+  for (const core::SolverInfo& info : core::cgPreconditioners()) {
+    if (info.name == preconditioner) table = info.options;
+  }
+  table.push_back(gatherOption());
+  return table;
+}
+
 template <class Scalar>
 ConjugateGradient<Scalar>::ConjugateGradient(std::string preconditioner, core::Options options)
     : preconditioner_(std::move(preconditioner)), options_(std::move(options)) {}

@@ -106,7 +106,12 @@ void Distribution<Scalar>::withMatrix(MatrixSource<Scalar>& source, bool values,
 
 template <class Scalar>
 void Distribution<Scalar>::withVectors(const FetchOperands<Scalar>& fetch, Access access,
-                                       const std::function<void(const Operands<Scalar>&)>& work) {
+                                       const std::function<void(const Operands<Scalar>&)>& work,
+                                       const std::function<void()>& idle) {
+  const auto workOn = [&](const Operands<Scalar>& operands) {
+    if (works()) work(operands);
+    if (!works() && idle) idle();
+  };
   const bool moved = domain_.has_value();
   Operands<Scalar> given;
   const auto prepare = [&] {
@@ -121,8 +126,7 @@ void Distribution<Scalar>::withVectors(const FetchOperands<Scalar>& fetch, Acces
   };
   if (!moved && !access.collectiveWork && scope_ == Scope::ownBlock) {
     prepare();
-    if (works()) work(given);
-    return;
+    return workOn(given);
   }
 
   comm().together(prepare);
@@ -140,9 +144,7 @@ void Distribution<Scalar>::withVectors(const FetchOperands<Scalar>& fetch, Acces
     if (!access.withoutB) bPlan->push(given.b.data + j * given.b.stride, b_.data() + j * workingRows_);
     if (access.readsX) xPlan->push(given.x.data + j * given.x.stride, x_.data() + j * workingRows_);
   }
-  layout_->together(origin(), [&] {
-    if (works()) work(own);
-  });
+  layout_->together(origin(), [&] { workOn(own); });
   for (std::int64_t j = 0; moved && j < columns; ++j) {
     xPlan->pull(x_.data() + j * workingRows_, given.x.data + j * given.x.stride);
   }

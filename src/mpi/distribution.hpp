@@ -67,9 +67,9 @@ class Distribution {
     bool withoutB = false;        ///< b has the shape of x, and is not read
   };
   /// Gives each working rank its rows of the vectors. If every rank has them already and the work is not collective,
-  /// as in a preconditioner's apply, nothing at all is communicated.
+  /// as in a preconditioner's apply, nothing at all is communicated. The other ranks call `idle`, if given.
   void withVectors(const FetchOperands<Scalar>& fetch, Access access,
-                   const std::function<void(const Operands<Scalar>&)>& work);
+                   const std::function<void(const Operands<Scalar>&)>& work, const std::function<void()>& idle = {});
 
   /// Adds up the working ranks' figures.
   Summary summarize(Summary own) const;

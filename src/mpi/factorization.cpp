@@ -3,6 +3,15 @@
 
 namespace Trigon::mpi {
 
+std::vector<core::OptionSpec> judgedByCaller(const core::SolverInfo& solver) {
+  std::vector<core::OptionSpec> table = solver.options;
+  for (core::OptionSpec& spec : table) {
+    if (spec.name == core::nullPivotsKey) spec.defaultValue = std::string("fix");
+    if (spec.name == core::inaccurateSolvesKey) spec.defaultValue = std::string("report");
+  }
+  return table;
+}
+
 template <class Scalar>
 Factorization<Scalar>::Factorization(const core::SolverInfo& solver, const core::Options& options,
                                      MatrixSource<Scalar>& source, core::AnalysisCache* cache)
@@ -29,11 +38,13 @@ void Factorization<Scalar>::factor(MatrixSource<Scalar>& source) {
 }
 
 template <class Scalar>
-bool Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta) {
+bool Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta,
+                                  const std::function<void()>& meanwhile) {
   bool solved = true;
-  distribution_.withVectors(fetch, {mode != core::Mode::plain, beta != Scalar(0)}, [&](const Operands<Scalar>& own) {
-    solved = local_->solve(own.b, own.x, mode, alpha, beta);
-  });
+  distribution_.withVectors(
+      fetch, {mode != core::Mode::plain, beta != Scalar(0)},
+      [&](const Operands<Scalar>& own) { solved = local_->solve(own.b, own.x, mode, alpha, beta, meanwhile); },
+      meanwhile);
   if (distribution_.scope() == Scope::wholeMatrix) distribution_.comm().broadcast(distribution_.root(), solved);
   return solved;
 }

@@ -10,6 +10,11 @@
 
 namespace Trigon::mpi {
 
+/// A solver's options, with the defaults for where an outer iteration, or whoever reads a status, judges the answer.
+std::vector<core::OptionSpec> judgedByCaller(const core::SolverInfo& solver);
+/// The options of ConjugateGradient with one of core::cgPreconditioners().
+std::vector<core::OptionSpec> cgOptions(const std::string& preconditioner);
+
 /// A direct solver factors the whole matrix on one rank. A preconditioner factors each rank's own block.
 template <class Scalar>
 class Factorization {
@@ -19,8 +24,10 @@ class Factorization {
                 core::AnalysisCache* cache = nullptr);
 
   void factor(MatrixSource<Scalar>& source);
-  /// x = alpha op(M)^-1 b + beta x, after factor() has succeeded. Returns what the core's solve does.
-  bool solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta);
+  /// x = alpha op(M)^-1 b + beta x, after factor() has succeeded. Returns what the core's solve does. Every rank calls
+  /// `meanwhile`, as the core does.
+  bool solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta,
+             const std::function<void()>& meanwhile = {});
   /// Into the operands' x.
   void nullSpace(const FetchOperands<Scalar>& fetch);
 
@@ -37,7 +44,7 @@ class Factorization {
 template <class Scalar>
 class ConjugateGradient {
  public:
-  /// `options` are the preconditioner's and gatherOption(), resolved.
+  /// `options` are those of cgOptions(), resolved.
   ConjugateGradient(std::string preconditioner, core::Options options);
 
   /// Keeps its plans while the pattern stays the same.

@@ -30,6 +30,18 @@ else()
     "will not find Trigon's solvers by name. AdditiveSchwarz::setInnerPreconditioner still works.")
 endif()
 
+if(BUILD_SHARED_LIBS AND Trilinos_BUILD_SHARED_LIBS)
+  add_library(trigon_register SHARED preload.cpp)
+  add_library(Trigon::register ALIAS trigon_register)
+  trigon_set_warnings(trigon_register)
+  target_include_directories(trigon_register SYSTEM PRIVATE ${TRIGON_TRILINOS_HEADERS})
+  target_compile_definitions(trigon_register PRIVATE TRIGON_ADAPTERS="$<TARGET_SONAME_FILE_NAME:trigon_trilinos>")
+  target_link_libraries(trigon_register PRIVATE ${CMAKE_DL_LIBS})
+  target_link_options(trigon_register INTERFACE LINKER:--no-as-needed)
+  set_target_properties(trigon_register PROPERTIES EXPORT_NAME register BUILD_RPATH "$ORIGIN")
+  add_dependencies(trigon_register trigon_trilinos)
+endif()
+
 # A library of its own, because Stratimikos brings most of Trilinos with it.
 if(TARGET Trigon::stock_stratimikos)
   add_library(trigon_stratimikos ${TRIGON_ADAPTER_LINKAGE})

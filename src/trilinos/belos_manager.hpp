@@ -45,7 +45,7 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
   /// Sets up at once if the problem has its operator, so that MueLu's set-up is the one that takes the time.
   void setProblem(const Teuchos::RCP<Problem>& problem) override {
     problem_ = problem;
-    if (!problem.is_null() && !problem->getOperator().is_null()) setUp();
+    if (!problem.is_null() && !problem->getOperator().is_null()) solver_->follow(currentSystem());
   }
 
   const Problem& getProblem() const override {
@@ -61,10 +61,10 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
       throw InvalidState(solver_->name() + " needs a problem with both its vectors.");
     }
     outcome_ = {};
-    setUp();
-    system_->withOperands(
+    System& system = currentSystem();
+    system.withOperands(
         *problem.getRHS(), *problem.getLHS(), core::Mode::plain,
-        [&](const FetchOperands<Scalar>& fetch) { outcome_ = solver_->solveSystem(fetch, progress_); });
+        [&](const FetchOperands<Scalar>& fetch) { outcome_ = solver_->solveSystem(system, fetch, progress_); });
     return outcome_.solved ? Belos::Converged : Belos::Unconverged;
   }
 
@@ -91,7 +91,7 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
  private:
   using System = TpetraSystem<Scalar, LO, GO, Node>;
 
-  void setUp() {
+  System& currentSystem() {
     const Teuchos::RCP<const Operator> op = problem_->getOperator();
     if (!system_ || op.get() != followed_) {
       followed_ = nullptr;
@@ -102,7 +102,7 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
       adopt(problem_->getLeftPrec().get());
       adopt(problem_->getRightPrec().get());
     }
-    solver_->follow(*system_);
+    return *system_;
   }
 
   /// Trigon_CG fuses the preconditioner into its iteration, so it makes its own like the problem's.

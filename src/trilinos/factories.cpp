@@ -96,6 +96,9 @@ void registerSolvers() {
   });
 }
 
+/// For preload.cpp.
+extern "C" void trigonRegisterSolvers() { registerSolvers(); }
+
 namespace {
 
 template <class Scalar>

@@ -75,11 +75,7 @@ void NamedCg<Scalar>::setParameters(const Teuchos::ParameterList& list) {
 template <class Scalar>
 typename NamedCg<Scalar>::Setup NamedCg<Scalar>::requestedSetup() const {
   const auto& name = std::get<std::string>(this->option(preconditionerKey));
-  const auto& all = core::cgPreconditioners();
-  const auto chosen = std::find_if(all.begin(), all.end(), [&](const auto& other) { return other.name == name; });
-  OptionTable table = chosen->options;
-  table.push_back(mpi::gatherOption());
-  return {name, selectOptions(name, table, this->given())};
+  return {name, selectOptions(name, mpi::cgOptions(name), this->given())};
 }
 
 template <class Scalar>

@@ -8,11 +8,7 @@ constexpr const char* reuseKey = "Reuse analysis";
 constexpr const char* mueluNullSpaceKey = "fix nullspace";
 
 OptionTable tableOf(const core::SolverInfo& solver, Dialect dialect, Judge judge, bool cached) {
-  OptionTable table = solver.options;
-  for (core::OptionSpec& spec : table) {
-    if (judge == Judge::caller && spec.name == core::nullPivotsKey) spec.defaultValue = std::string("fix");
-    if (judge == Judge::caller && spec.name == core::inaccurateSolvesKey) spec.defaultValue = std::string("report");
-  }
+  OptionTable table = judge == Judge::caller ? mpi::judgedByCaller(solver) : solver.options;
   if (cached)
     table.push_back({reuseKey, true, {}, "Whether analyses are shared with earlier and later solver managers."});
   if (dialect == Dialect::shared) {
@@ -92,10 +88,11 @@ void NamedFactorization<Scalar>::refresh(MatrixSource<Scalar>& source) {
 }
 
 template <class Scalar>
-bool NamedFactorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta) {
+bool NamedFactorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta,
+                                       const std::function<void()>& meanwhile) {
   if (!factored_) throw InvalidState(solver_.name + " cannot be applied before a factorization has succeeded.");
   bool solved = false;
-  this->timeSolve([&] { solved = factorization_->solve(fetch, mode, alpha, beta); });
+  this->timeSolve([&] { solved = factorization_->solve(fetch, mode, alpha, beta, meanwhile); });
   return solved;
 }
 
@@ -106,10 +103,27 @@ void NamedFactorization<Scalar>::nullSpace(const FetchOperands<Scalar>& fetch) {
 }
 
 template <class Scalar>
-Outcome NamedFactorization<Scalar>::solveSystem(const FetchOperands<Scalar>& fetch, const Progress& /*progress*/) {
-  const bool solved = solve(fetch, core::Mode::plain, Scalar(1), Scalar(0));
+Outcome NamedFactorization<Scalar>::solveSystem(MatrixSource<Scalar>& source, const FetchOperands<Scalar>& fetch,
+                                                const Progress& /*progress*/) {
   // An incomplete factorization serves MueLu as a smoother this way, but has not solved the system.
-  return {solved && isDirect(), 1};
+  const auto attempt = [&](const std::function<void()>& meanwhile) -> Outcome {
+    return {solve(fetch, core::Mode::plain, Scalar(1), Scalar(0), meanwhile) && isDirect(), 1};
+  };
+  // Hashing a matrix on the host takes as long as a solve on the GPU, so both run at once. A change stops all ranks
+  // before x is written, which IC0's ranks cannot agree on.
+  const auto layout = source.layout();
+  const bool overlaps = this->statistics().device == core::Memory::device && !source.placement().deviceVectors &&
+                        (isDirect() || layout->comm.size() == 1);
+  if (overlaps && !layout->comm.any(!this->fits(source))) {
+    try {
+      return attempt([&] {
+        if (!this->hasSameEntries(source)) throw InvalidState("The matrix has changed.");
+      });
+    } catch (const Error&) {  // if the old factor was not the cause, it comes again
+    }
+  }
+  this->follow(source);
+  return attempt({});
 }
 
 TRIGON_INSTANTIATE_CLASS(NamedFactorization);

@@ -6,6 +6,15 @@
 #include "mpi/instantiate.hpp"
 
 namespace Trigon::adapters {
+namespace {
+
+template <class Scalar>
+std::uint64_t fingerprintOf(MatrixSource<Scalar>& source) {
+  const core::CsrView<Scalar> a = source.rows(core::Memory::device);
+  return core::fingerprint(a.pattern, a.values, sizeof(Scalar), source.placement());
+}
+
+}  // namespace
 
 template <class Scalar>
 NamedSolver<Scalar>::NamedSolver(std::string name, OptionTable table, OtherKeys otherKeys)
@@ -28,14 +37,16 @@ template <class Scalar>
 void NamedSolver<Scalar>::follow(MatrixSource<Scalar>& source) {
   std::shared_ptr<const mpi::Layout> layout = source.layout();
   std::uint64_t print = 0;
-  layout->comm.together([&] {
-    const core::CsrView<Scalar> a = source.rows(core::Memory::device);
-    print = core::fingerprint(a.pattern, a.values, sizeof(Scalar), source.placement());
-  });
-  if (!layout->comm.any(layout != followedLayout_ || print != followedPrint_ || !upToDate())) return;
+  layout->comm.together([&] { print = fingerprintOf(source); });
+  if (!layout->comm.any(!fits(source) || print != followedPrint_)) return;
   refresh(source);
   followedLayout_ = std::move(layout);
   followedPrint_ = print;
+}
+
+template <class Scalar>
+bool NamedSolver<Scalar>::hasSameEntries(MatrixSource<Scalar>& source) const {
+  return fingerprintOf(source) == followedPrint_;
 }
 
 TRIGON_INSTANTIATE_CLASS(NamedSolver);

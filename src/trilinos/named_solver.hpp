@@ -41,7 +41,9 @@ class NamedSolver {
 
   /// Gets ready to solve with the matrix as it is now, redoing no more than has changed.
   void follow(MatrixSource<Scalar>& source);
-  virtual Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) = 0;
+  /// Follows the matrix, and solves.
+  virtual Outcome solveSystem(MatrixSource<Scalar>& source, const FetchOperands<Scalar>& fetch,
+                              const Progress& progress) = 0;
   /// Into the operands' x.
   virtual void nullSpace(const FetchOperands<Scalar>& /*fetch*/) {
     throw InvalidState(name_ + " does not find null spaces.");
@@ -59,6 +61,10 @@ class NamedSolver {
   virtual void refresh(MatrixSource<Scalar>& source) = 0;
   /// Whether the last factorization succeeded, and with the present options.
   virtual bool upToDate() const = 0;
+
+  /// Whether follow() would have nothing to do on this rank, unless the entries have changed.
+  bool fits(MatrixSource<Scalar>& source) const { return source.layout() == followedLayout_ && upToDate(); }
+  bool hasSameEntries(MatrixSource<Scalar>& source) const;
 
   const core::OptionValue& option(const std::string& key) const { return resolved_.at(key); }
   const core::Options& given() const { return given_; }
@@ -101,8 +107,10 @@ class NamedFactorization final : public NamedSolver<Scalar> {
   /// Analyzes first if that has not been done with the present options.
   void factor(MatrixSource<Scalar>& source);
   /// Returns what the core's solve does.
-  bool solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta);
-  Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) override;
+  bool solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta,
+             const std::function<void()>& meanwhile = {});
+  Outcome solveSystem(MatrixSource<Scalar>& source, const FetchOperands<Scalar>& fetch,
+                      const Progress& progress) override;
   void nullSpace(const FetchOperands<Scalar>& fetch) override;
 
   void forgetAnalysis();
@@ -139,7 +147,9 @@ class NamedCg final : public NamedSolver<Scalar> {
   NamedCg();
 
   void setParameters(const Teuchos::ParameterList& list) override;
-  Outcome solveSystem(const FetchOperands<Scalar>& fetch, const Progress& progress) override {
+  Outcome solveSystem(MatrixSource<Scalar>& source, const FetchOperands<Scalar>& fetch,
+                      const Progress& progress) override {
+    this->follow(source);
     return solveWith({}, fetch, progress);
   }
   /// With other values for the keys above, for this solve only.

@@ -274,6 +274,9 @@ using AllCases =
                      Case<std::complex<double>, Memory::host>, Case<float, Memory::device>,
                      Case<double, Memory::device>, Case<std::complex<float>, Memory::device>,
                      Case<std::complex<double>, Memory::device>>;
+using GpuCases =
+    ::testing::Types<Case<float, Memory::device>, Case<double, Memory::device>,
+                     Case<std::complex<float>, Memory::device>, Case<std::complex<double>, Memory::device>>;
 using DoubleCases = ::testing::Types<Case<double, Memory::host>, Case<double, Memory::device>>;
 
 /// Names such as "Contract/cuda_z.Test", so that --gtest_filter='*cuda_*' picks the GPU tests.

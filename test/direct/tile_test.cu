@@ -12,9 +12,6 @@ namespace Trigon::test {
 
 template <class C>
 class Tiles : public OnDevice<C> {};
-using GpuCases =
-    ::testing::Types<Case<float, Memory::device>, Case<double, Memory::device>,
-                     Case<std::complex<float>, Memory::device>, Case<std::complex<double>, Memory::device>>;
 TYPED_TEST_SUITE(Tiles, GpuCases, CaseNames);
 
 namespace {

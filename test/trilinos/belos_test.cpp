@@ -115,6 +115,17 @@ TEUCHOS_UNIT_TEST(Belos, FollowsTheMatrixWithoutBeingTold) {
     TEST_EQUALITY(callsOf(name + ": factor"), factorizations + 1);
     TEST_EQUALITY(callsOf(name + ": analyze"), analyses);
 
+    if (name != "Trigon_CG") {  // a solve with the old factor must not have overwritten b
+      const auto both = example.rhs(2);
+      run.problem->setLHS(both);
+      run.problem->setRHS(both);
+      example.a->resumeFill();
+      example.a->scale(0.5);
+      example.a->fillComplete();
+      TEST_ASSERT(run.converges());
+      TEST_SMALL(example.error(*both), 1e-12);
+    }
+
     const Example<double> other(tridiagonal<double>(17), Spread::shuffled);
     run.problem->setOperator(other.a);
     run.problem->setLHS(other.unknowns());

@@ -74,7 +74,7 @@ struct OutOfMemory : Error {
   explicit OutOfMemory(const std::string& text) : Error({Failure::Kind::outOfMemory, text}) {}
 };
 
-/// The values rule out a Cholesky factorization. row() says where.
+/// The values rule out the factorization. row() says where.
 struct MatrixError : Error {
   using Error::Error;
 };
@@ -91,7 +91,7 @@ struct NotPositiveDefinite : MatrixError {
   using MatrixError::MatrixError;
 };
 
-/// The matrix, scaled to a unit diagonal, has an eigenvalue that is zero to working precision.
+/// The scaled matrix has a singular value that is zero to working precision.
 struct Singular : NotPositiveDefinite {
   using NotPositiveDefinite::NotPositiveDefinite;
 };

@@ -1,7 +1,8 @@
-// The entry point of the core: a complete or incomplete Cholesky factorization, chosen by name.
+// The entry point of the core: a complete or incomplete factorization, chosen by name.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,7 +12,7 @@
 
 namespace Trigon::core {
 
-/// M = P^T L L^H P for a Hermitian positive definite A. M is A for a direct solver and close to A for IC0.
+/// The factors of a matrix M, which is A for a direct solver and close to A for IC0.
 ///
 /// Scalar is float, double or std::complex of either. Views may be in host or device memory, wherever the work runs,
 /// and are not kept after a call. One object serves one thread at a time.
@@ -42,8 +43,9 @@ class Factorization {
   /// x = alpha op(M)^-1 b + beta x. With beta = 0, x is not read. b and x may overlap.
   /// With device views the work is queued on the stream, and the call does not wait for it, unless the matrix is one
   /// whose solves have to be checked. Returns false if one fails that check and "Inaccurate solves" is "report".
+  /// `meanwhile` is host work that should overlap with the GPU's. It is called before x is copied back to the host.
   bool solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode = Mode::plain, Scalar alpha = Scalar(1),
-             Scalar beta = Scalar(0));
+             Scalar beta = Scalar(0), const std::function<void()>& meanwhile = {});
 
   /// A basis of the null space, in rows - rank columns. Each is 1 in one row that was held, and 0 in the others.
   void nullSpace(DenseView<Scalar> basis);

@@ -16,6 +16,16 @@ TRIGON_HOST_DEVICE int logLanesFor(int items, int itemsPerLane) {
   return log;
 }
 
+__device__ __forceinline__ unsigned warpMaximum(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(wholeWarp, value);
+#else
+  for (int distance = 1; distance < warpLanes; distance *= 2)
+    value = max(value, __shfl_xor_sync(wholeWarp, value, distance));
+  return value;
+#endif
+}
+
 struct Lanes {
   int index = 0;
   int count = 1;              ///< a power of two

@@ -121,18 +121,22 @@ Scalar* Factorization<Scalar>::valueBuffer() {
 }
 
 template <class Scalar>
-bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode, Scalar alpha,
-                                  Scalar beta) {
+bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode, Scalar alpha, Scalar beta,
+                                  const std::function<void()>& meanwhile) {
   using T = KernelOf<Scalar>;
   auto& state = implementation_->requireFactor("cannot solve");
   checkVectors("The right-hand side", b, statistics().rows, b.columns);
   checkVectors("The solution", x, statistics().rows, b.columns);
-  if (b.rows == 0 || b.columns == 0) return true;
+  if (b.rows == 0 || b.columns == 0) {
+    if (meanwhile) meanwhile();
+    return true;
+  }
   const WorkScope scope(state.executor());
   const ProfilerRange range("Trigon solve");
   bool solved = true;
   const auto solveStaged = [&](DenseView<const T> from, DenseView<T> to) {
     solved = state->factorizer.solve(from, to, mode != Mode::plain);
+    if (meanwhile) meanwhile();
   };
   const bool mayThrow = state->factorizer.safeguards() && state->factorizer.safeguards()->checksSolves();
   state->solve(state.executor(), {std::ref(solveStaged), mayThrow}, asKernelView(b), asKernelView(x), mode, T(alpha),

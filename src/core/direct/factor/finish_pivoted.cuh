@@ -69,17 +69,17 @@ __device__ __forceinline__ void multiplyByInverse(const Strip<T>& strip, const F
 }
 
 /// Sweeps a diagonal tile, or multiplies another by its column's inverse, and publishes the result.
-template <class T>
-__device__ __forceinline__ void finishPivoted(Strip<T>& strip, const FactorArguments<T>& a, const Front& front,
-                                              TileTask task, void* shared) {
+template <bool general, class T>
+__device__ __forceinline__ void finishPivoted(Strip<T>& strip, const FactorArguments<T>& a,
+                                              const FactorArguments<T>& firstSide, const Front& front, TileTask task,
+                                              void* shared) {
   const int pivots = front.pivotsIn(task.column);
   const bool diagonal = pivots > 0 && task.row == task.column;
-  const bool parking = diagonal && a.side == 1;
+  const bool parking = general && diagonal && a.side == 1;
   if (pivots == 0 || parking) {
     eliminate<false>(strip, {}, 0, front.rowsIn(task.column), StorePanel<T>{a, front, task.row, task.column, true});
   } else if (diagonal) {
-    a.form == Form::general ? TileSweep<T, true>(a, front, task.row, shared).run(strip)
-                            : TileSweep<T, false>(a, front, task.row, shared).run(strip);
+    TileSweep<T, general>(firstSide, front, task.row, shared).run(strip);
   } else {
     stageInverse(a, front, task.column, static_cast<T*>(shared));
     if (tileWarp() * stripRows < front.rowsIn(task.row))
@@ -95,7 +95,7 @@ __device__ __forceinline__ void finishPivoted(Strip<T>& strip, const FactorArgum
   }
   // Each warp releases one counter. A sweep finishes the tile of both sides.
   const bool other = tileWarp() >= 2;
-  if (other && !(diagonal && a.form == Form::general)) return;
+  if (other && !(diagonal && general)) return;
   if (tileWarp() % 2 == 0 && pivots > 0) countOne((other ? a.otherProgress : a.progress)[blockRow]);
   if (tileWarp() % 2 == 1 && pivots < tileSize) countOne((other ? a.otherUpdatedTiles : a.updatedTiles)[task.front]);
 }

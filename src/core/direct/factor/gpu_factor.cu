@@ -14,9 +14,10 @@ constexpr int residentBlocks = sizeof(T) == 16 ? 2
                                : isComplex<T>  ? 3
                                                : 4;
 
-template <class T, bool pivoted>
+template <class T, Method method>
 __global__ void __launch_bounds__(tileThreads, residentBlocks<T>)
     factorTiles(const __grid_constant__ BothSides<T> sides, const TileTask* tasks, int* tickets) {
+  constexpr bool twoSided = method == Method::lu;
   extern __shared__ int4 shared[];
   __shared__ TileTask taken;
   __shared__ Front front;
@@ -24,14 +25,14 @@ __global__ void __launch_bounds__(tileThreads, residentBlocks<T>)
   // Blocks need not start in the order of their index, but tickets are taken in order.
   if (threadIdx.x == 0) {
     const int ticket = atomicAdd(tickets, 1);
-    const TileTask task = tasks[pivoted ? sides.taskOf(ticket) : ticket];
+    const TileTask task = tasks[twoSided ? sides.taskOf(ticket) : ticket];
     taken = task;
     front = sides.side[0].fronts[task.front];
-    if (pivoted) side = sides.sideOf(ticket);
+    if (twoSided) side = sides.sideOf(ticket);
   }
   __syncthreads();
   const TileTask task = taken;
-  const FactorArguments<T>& a = sides.side[pivoted ? side : 0];
+  const FactorArguments<T>& a = sides.side[twoSided ? side : 0];
 
   // The many small products are summed before they meet the large entries of A, whose rounding would swallow them.
   // On the critical path the last tile column comes after the assembly, which then hides in the wait for that column.
@@ -41,12 +42,17 @@ __global__ void __launch_bounds__(tileThreads, residentBlocks<T>)
   Strip<T> strip{};
 #pragma unroll 1
   for (int pass = early > 0 ? 0 : 1; pass < 2; ++pass) {
-    if (pass == 1) assembleTile(strip, a, front, task.row, task.column, shared);
-    TileProduct<T, pivoted>(a, front, task, shared)
+    // The gathers need all registers, so each side has its own copy, with constant arguments.
+    if (pass == 1 && twoSided && side == 1) {
+      assembleTile(strip, sides.side[1], front, task.row, task.column, shared);
+    } else if (pass == 1) {
+      assembleTile(strip, sides.side[0], front, task.row, task.column, shared);
+    }
+    TileProduct<T, method>(a, front, task, shared)
         .subtractFrom(strip, pass == 0 ? 0 : early, pass == 0 ? early : length);
   }
-  if constexpr (pivoted) {
-    finishPivoted(strip, a, front, task, shared);
+  if constexpr (method != Method::cholesky) {
+    finishPivoted<twoSided>(strip, a, sides.side[0], front, task, shared);
   } else {
     finishCholesky(strip, a, front, task, shared);
   }
@@ -60,7 +66,9 @@ void GpuTasks<T>::factor(const Executor& executor, const FactorPlan& plan, const
   static_assert(productBytes >= FactoredTile<T>::size(tilePanels) * sizeof(T) &&
                 productBytes >= tileArea * sizeof(int));
   const bool pivoted = arguments.side[0].form != Form::definite;
-  const auto kernel = pivoted ? factorTiles<T, true> : factorTiles<T, false>;
+  const auto kernel = !pivoted                 ? factorTiles<T, Method::cholesky>
+                      : arguments.count() == 1 ? factorTiles<T, Method::ldl>
+                                               : factorTiles<T, Method::lu>;
   const auto sharedBytes = static_cast<int>(std::max(productBytes, pivoted ? sizeof(SweepStorage<T>) : 0));
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),
         "preparing the factorization");

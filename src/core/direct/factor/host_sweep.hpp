@@ -34,6 +34,14 @@ void storeSwept(const FactorArguments<T>& a, const Front& front, int block, cons
   a.masks[front.firstBlockRow + block] = masks;
   finish();
   for (int k = 0; k < 2 * front.stride(block); ++k) swept.storeRow(k / 2, k % 2, weights[k / 2]);
+  const int shift = block * tileSize - front.pivots;
+  for (int c = front.pivotsIn(block); c < front.rowsIn(block); ++c) {
+    const std::int64_t column = front.updateColumn(c + shift) + shift;
+    for (int r = c; r < front.rowsIn(block); ++r) {
+      a.arena[column + r] = tile[c * tileSize + r];
+      if (general) a.otherArena[column + r] = conjugate(tile[r * tileSize + c]);
+    }
+  }
 }
 
 // In both sweeps `tile` has both triangles. They store all results, and do not announce them.

@@ -7,6 +7,9 @@
 
 namespace Trigon::core {
 
+/// Each has a kernel of its own, since none has registers to spare for the others.
+enum class Method { cholesky, ldl, lu };
+
 inline constexpr int tileWarps = 4;
 inline constexpr int tileThreads = tileWarps * warpLanes;
 inline constexpr int stripRows = tileSize / tileWarps;
@@ -37,6 +40,34 @@ __device__ __forceinline__ void forEachEntry(Strip<T>& strip, const Visit& visit
     visit(strip.panel[p].upper.second, origin.row, column + 1);
     visit(strip.panel[p].lower.first, origin.row + 8, column);
     visit(strip.panel[p].lower.second, origin.row + 8, column + 1);
+  }
+}
+
+/// Calls visit(fragment) for a panel whose number is not a constant. A loop would move the strip to local memory.
+template <class T, class Visit>
+__device__ __forceinline__ void visitPanel(const Strip<T>& strip, int panel, const Visit& visit) {
+  switch (panel) {
+    case 0: visit(strip.panel[0]); break;
+    case 1: visit(strip.panel[1]); break;
+    case 2: visit(strip.panel[2]); break;
+    case 3: visit(strip.panel[3]); break;
+    case 4: visit(strip.panel[4]); break;
+    case 5: visit(strip.panel[5]); break;
+    case 6: visit(strip.panel[6]); break;
+    default: visit(strip.panel[7]);
+  }
+}
+
+/// Calls visit(pair, its first column) for this thread's part of a row, if it has one.
+template <class T, class Visit>
+__device__ __forceinline__ void forRow(Strip<T>& strip, int row, const Visit& visit) {
+  const StripOrigin origin;
+  if (origin.row == row) {
+#pragma unroll
+    for (int p = 0; p < tilePanels; ++p) visit(strip.panel[p].upper, p * panelWidth + origin.column);
+  } else if (origin.row + 8 == row) {
+#pragma unroll
+    for (int p = 0; p < tilePanels; ++p) visit(strip.panel[p].lower, p * panelWidth + origin.column);
   }
 }
 

@@ -68,8 +68,21 @@ struct Rook {
   TRIGON_HOST_DEVICE void advance() {
     step += general || row == column ? 1 : 2;
     rowsLeft &= ~(bitOf(row) | (general ? 0 : bitOf(column)));
-    last = {};
     if (general) columnsLeft &= ~bitOf(column);
+    propose();
+  }
+
+  /// Whether the next candidates are on the diagonal.
+  TRIGON_HOST_DEVICE bool inOrder() const { return !general || rowsLeft == columnsLeft; }
+  TRIGON_HOST_DEVICE void advanceOver(std::uint64_t diagonalPivots) {
+    step += cuda::std::popcount(diagonalPivots);
+    rowsLeft &= ~diagonalPivots;
+    if (general) columnsLeft = rowsLeft;
+    propose();
+  }
+
+  TRIGON_HOST_DEVICE void propose() {
+    last = {};
     // After a pivot off the diagonal comes the one that mirrors it, so that few rows depend on sharing a tile.
     const std::uint64_t unmatched = general ? rowsLeft ^ columnsLeft : 0;
     row = cuda::std::countr_zero(unmatched != 0 ? unmatched & rowsLeft : rowsLeft);
@@ -113,6 +126,10 @@ TRIGON_HOST_DEVICE bool isLarge(RealOf<T> size, bool replaced) {
 /// The places of the steps. Each step of a 2 by 2 pivot has its own column and the other's row.
 struct SweepLog {
   std::uint8_t rows[tileSize], columns[tileSize];
+
+  TRIGON_HOST_DEVICE void addDiagonal(int step, int line) {
+    rows[step] = columns[step] = static_cast<std::uint8_t>(line);
+  }
 
   template <class T, bool general>
   TRIGON_HOST_DEVICE void add(const Rook<T, general>& rook) {
@@ -186,7 +203,7 @@ class SweptTile {
     return weights;
   }
 
-  /// Stores row k of the inverses and of the update matrices. Of the two halves 0 and 1, each does its share.
+  /// Stores row k of the inverses. Of the two halves 0 and 1, each does its share.
   TRIGON_HOST_DEVICE void storeRow(int k, int half, const Weights& weights) const {
     const int side = general ? half : 0;
     const int first = general ? 0 : half;
@@ -204,29 +221,43 @@ class SweptTile {
       const T* line = entries_ + (k < pivots_ ? own[k] : k) * (side == 0 ? 1 : stride_);
       const int distance = side == 0 ? stride_ : 1;
       const T weight = side == 0 ? weights.own : T(modulus(weights.own));
-      for (int m = 0; m < pivots_; ++m) {
+      storeEach(inverse, height, own, 0, 1, [&](int m) {
         const T value = (m < k ? line[across[m] * distance] * scales_[m] : T(m == k ? 1 : 0)) * weight;
-        inverse[own[m] * height] = side == 0 ? value : conjugate(value);
-      }
+        return side == 0 ? value : conjugate(value);
+      });
     } else {
       const int mate = k + weights.offset;
       const int before = mate < k ? mate : k;
       const T* line = entries_ + (k < pivots_ ? log_.columns[k] : k) * stride_;
       const T* other = entries_ + (k < pivots_ ? log_.columns[mate] : k) * stride_;
-      for (int m = first; m < pivots_; m += step) {
+      storeEach(inverse, height, log_.columns, first, step, [&](int m) {
         const int i = log_.columns[m];
         const T sum = weights.own * a_.mirrored(line[i]) + weights.other * a_.mirrored(other[i]);
-        inverse[i * height] = m < before ? sum : m == k ? weights.own : m == mate ? weights.other : T(0);
-      }
+        return m < before ? sum : m == k ? weights.own : m == mate ? weights.other : T(0);
+      });
     }
-    const int row = corner() + k - front_.pivots;
-    for (int c = pivots_ + first; c <= k; c += step)
-      arena[front_.updateColumn(c - pivots_) + row] = side == 0 ? at(k, c) : conjugate(at(c, k));
   }
 
  private:
   TRIGON_HOST_DEVICE int corner() const { return block_ * tileSize; }
   TRIGON_HOST_DEVICE T at(int row, int column) const { return entries_[column * stride_ + row]; }
+
+  /// Stores valueOf(m) in column places[m] for some steps m. A GPU would wait for each load that follows a store.
+  template <class ValueOf>
+  TRIGON_HOST_DEVICE void storeEach(T* row, int height, const std::uint8_t* places, int first, int step,
+                                    const ValueOf& valueOf) const {
+    constexpr int batch = 4;
+    for (; first < pivots_; first += batch * step) {
+      T values[batch];
+      int offsets[batch];
+      for (int b = 0; b < batch; ++b) {
+        const int m = first + b * step < pivots_ ? first + b * step : first;
+        values[b] = valueOf(m);
+        offsets[b] = places[m] * height;
+      }
+      for (int b = 0; b < batch; ++b) row[offsets[b]] = values[b];
+    }
+  }
 
   /// Scales a combination of rows whose pivot is d to make that 1 or -1.
   TRIGON_HOST_DEVICE Weights normalized(T own, T other, int offset, T d) const {

@@ -12,8 +12,10 @@ namespace Trigon::core {
 ///
 /// Tasks of two tiles read a quarter less for each flop, but were a fifth slower: only half as many blocks fit on a
 /// multiprocessor, too few to cover one another's waits and gathers.
-template <class T, bool pivoted = false>
+template <class T, Method method = Method::cholesky>
 class TileProduct {
+  static constexpr bool withSigns = method == Method::ldl;
+  static constexpr bool twoSided = method == Method::lu;
   static constexpr int depth = 128 / sizeof(T);
   static constexpr int stages = 3;
   static constexpr int operands = 2;
@@ -29,14 +31,14 @@ class TileProduct {
 
   __device__ __forceinline__ TileProduct(const FactorArguments<T>& a, const Front& front, TileTask task, void* shared)
       : shared_(static_cast<T*>(shared)),
-        progress_((pivoted && threadIdx.x == 0 ? a.otherProgress : a.progress) + front.firstBlockRow +
+        progress_((twoSided && threadIdx.x == 0 ? a.otherProgress : a.progress) + front.firstBlockRow +
                   (threadIdx.x == 0 ? task.column : task.row)),
         masks_(a.masks + front.firstBlockRow),
         transposed_(a.form == Form::symmetric) {
 #pragma unroll
     for (int o = 0; o < operands; ++o) {
       const int block = o == 0 ? task.column : task.row;
-      source_[o] = (pivoted && o == 0 ? a.otherArena : a.arena) + front.blockRowOffset(block) + copyRow();
+      source_[o] = (twoSided && o == 0 ? a.otherArena : a.arena) + front.blockRowOffset(block) + copyRow();
       stride_[o] = front.stride(block);
     }
   }
@@ -71,6 +73,8 @@ class TileProduct {
                     reinterpret_cast<const int4*>(from + c * stride_[o]), c < columns);
         }
       }
+      if (withSigns && threadIdx.x == 0)
+        copyAsync(reinterpret_cast<int4*>(masksOf(stage)), reinterpret_cast<const int4*>(masks_ + begin / tileSize));
     }
     commitCopies();
   }
@@ -80,22 +84,24 @@ class TileProduct {
     const T* base = shared_ + stage * operands * operandSize + (k + lane.member) * stride + lane.group;
     const auto pair = [&](int offset) { return Pair<T>{base[offset], base[offset + 4 * stride]}; };
     const int offset = operandSize + tileWarp() * stripRows;
-    const auto withSigns = [&](Pair<T> values) {
-      return pivoted ? Pair<T>{negatedIf(signs >> k, values.first), negatedIf(signs >> (k + 4), values.second)}
-                     : values;
+    const auto timesSigns = [&](Pair<T> values) {
+      return withSigns ? Pair<T>{negatedIf(signs >> k, values.first), negatedIf(signs >> (k + 4), values.second)}
+                       : values;
     };
-    const Fragment<T> rows{withSigns(pair(offset)), withSigns(pair(offset + 8))};
+    const Fragment<T> rows{timesSigns(pair(offset)), timesSigns(pair(offset + 8))};
 #pragma unroll
     for (int p = 0; p < tilePanels; ++p)
       multiplyAdd(strip.panel[p], rows,
-                  pivoted ? conjugatedIf(transposed_, pair(p * panelWidth)) : pair(p * panelWidth));
+                  withSigns ? conjugatedIf(transposed_, pair(p * panelWidth)) : pair(p * panelWidth));
   }
 
+  /// They travel with a stage, in the padding of its first column.
+  __device__ __forceinline__ T* masksOf(int stage) const { return shared_ + stage * operands * operandSize + tileSize; }
+
   /// The signs of a stage's columns, from this lane's first on.
-  __device__ __forceinline__ unsigned signsAt(int column) const {
-    if constexpr (!pivoted) return 0;
-    return reinterpret_cast<const unsigned*>(&masks_[column / tileSize].negative)[column / 32 % 2] >>
-           (column % 32 + Lane().member);
+  __device__ __forceinline__ unsigned signsAt(int stage, int column) const {
+    if constexpr (!withSigns) return 0;
+    return reinterpret_cast<const unsigned*>(masksOf(stage))[column / 32 % 2] >> (column % 32 + Lane().member);
   }
 
   __device__ __forceinline__ void run(Strip<T>& strip, int begin, int end) const {
@@ -105,9 +111,9 @@ class TileProduct {
     int stage = 0;
 #pragma unroll 1
     for (int column = begin; column < end; column += depth) {
-      const unsigned signs = signsAt(column);
       waitForCopies<stages - 2>();
       __syncthreads();
+      const unsigned signs = signsAt(stage, column);
       if (hasRows) multiply(strip, stage, 0, signs);
       load(stage == 0 ? stages - 1 : stage - 1, column + (stages - 1) * depth, end);
       if (hasRows) {

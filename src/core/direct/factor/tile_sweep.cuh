@@ -1,8 +1,8 @@
 // Sweeps a diagonal tile in the registers of a thread block, as tile_pivoting.hpp describes.
 #pragma once
 
-#include "direct/factor/tile.cuh"
-#include "direct/factor/tile_pivoting.hpp"
+#include "direct/factor/block_step.cuh"
+#include "direct/factor/tile_store.cuh"
 
 namespace Trigon::core {
 
@@ -10,12 +10,14 @@ template <class T>
 struct alignas(16) SweepStorage {
   T tile[tileSize * paddedTile<T>];
   T lines[2][2][tileSize];  ///< in LU, the candidate's column and row, for even and odd rounds
+  BlockStepStorage<T> block;
   T scales[tileSize];
   SweepLog log;
 };
 
-/// Each round hands a candidate's lines round through shared memory, at one barrier, and every thread makes the same
-/// choice from them. The update has no masks, so the registers of a line that is done go on to hold nonsense.
+/// Each panel first gets a block step. For the pivots that it leaves, each round hands a candidate's lines round
+/// through shared memory, at one barrier, and every thread makes the same choice from them. The update has no masks, so
+/// the registers of a line that is done go on to hold nonsense.
 template <class T, bool general>
 class TileSweep {
   using Real = RealOf<T>;
@@ -34,11 +36,23 @@ class TileSweep {
   /// The strip holds the negated lower triangle. Stores all results, and does not announce them.
   __device__ __forceinline__ void run(Strip<T>& strip) {
     complete(strip);
+    int round = 0;
 #pragma unroll 1
-    for (int round = 0; rook_.rowsLeft != 0; round ^= 1) {
-      if (!(general ? tryLu(strip, shared_.lines[round][0], shared_.lines[round][1]) : tryLdl(strip))) continue;
-      if (threadIdx.x == 0) shared_.log.add(rook_);
-      rook_.advance();
+    for (int panel = 0; rook_.rowsLeft != 0; ++panel) {
+      const std::uint64_t lines = std::uint64_t{0xff} << panel * panelWidth;
+      if ((rook_.rowsLeft & lines) != 0 && rook_.inOrder()) {
+        const std::uint64_t taken =
+            BlockStep<T, general>(a_, rook_, panel, shared_.tile, shared_.block).run(strip, size_);
+        if (threadIdx.x < tileSize && hasBit(taken, threadIdx.x))
+          shared_.log.addDiagonal(rook_.step + __popcll(taken & (bitOf(threadIdx.x) - 1)), threadIdx.x);
+        rook_.advanceOver(taken);
+      }
+#pragma unroll 1
+      for (; (rook_.rowsLeft & lines) != 0; round ^= 1) {
+        if (!(general ? tryLu(strip, shared_.lines[round][0], shared_.lines[round][1]) : tryLdl(strip))) continue;
+        if (threadIdx.x == 0) shared_.log.add(rook_);
+        rook_.advance();
+      }
     }
     store(strip);
   }
@@ -69,33 +83,10 @@ class TileSweep {
   __device__ __forceinline__ void publishColumn(const Strip<T>& strip, T* column) const {
     const bool owns = origin_.column == (rook_.column & 6);
     const bool odd = (rook_.column & 1) != 0;
-    const auto fromPanel = [&](const Fragment<T>& panel) {
+    visitPanel(strip, rook_.column >> 3, [&](const Fragment<T>& panel) {
       if (owns) column[origin_.row] = odd ? panel.upper.second : panel.upper.first;
       if (owns) column[origin_.row + 8] = odd ? panel.lower.second : panel.lower.first;
-    };
-    // A loop would move the strip to local memory.
-    switch (rook_.column >> 3) {
-      case 0: fromPanel(strip.panel[0]); break;
-      case 1: fromPanel(strip.panel[1]); break;
-      case 2: fromPanel(strip.panel[2]); break;
-      case 3: fromPanel(strip.panel[3]); break;
-      case 4: fromPanel(strip.panel[4]); break;
-      case 5: fromPanel(strip.panel[5]); break;
-      case 6: fromPanel(strip.panel[6]); break;
-      default: fromPanel(strip.panel[7]);
-    }
-  }
-
-  /// Calls visit(pair, its first column) for this thread's part of a row, if it has one.
-  template <class Visit>
-  __device__ __forceinline__ void forRow(Strip<T>& strip, int row, const Visit& visit) const {
-    if (origin_.row == row) {
-#pragma unroll
-      for (int p = 0; p < tilePanels; ++p) visit(strip.panel[p].upper, p * panelWidth + origin_.column);
-    } else if (origin_.row + 8 == row) {
-#pragma unroll
-      for (int p = 0; p < tilePanels; ++p) visit(strip.panel[p].lower, p * panelWidth + origin_.column);
-    }
+    });
   }
 
   /// The larger of this lane's two entries of a line.
@@ -107,15 +98,10 @@ class TileSweep {
     return second > first ? Rival<Real>{second, 2 * lane() + 1} : Rival<Real>{first, 2 * lane()};
   }
 
-  /// To single precision, which is one instruction from sm_80 on.
+  /// To single precision.
   __device__ __forceinline__ static Rival<Real> ofWarp(Rival<Real> own) {
-    unsigned key = own.size > 0 ? (__float_as_uint(static_cast<float>(own.size)) & ~63U) | own.index : 0;
-#if __CUDA_ARCH__ >= 800
-    key = __reduce_max_sync(wholeWarp, key);
-#else
-    for (int distance = 1; distance < warpLanes; distance *= 2)
-      key = max(key, __shfl_xor_sync(wholeWarp, key, distance));
-#endif
+    const unsigned key =
+        warpMaximum(own.size > 0 ? (__float_as_uint(static_cast<float>(own.size)) & ~63U) | own.index : 0);
     return {__uint_as_float(key & ~63U), static_cast<int>(key & 63U)};
   }
 
@@ -194,6 +180,25 @@ class TileSweep {
     return true;
   }
 
+  __device__ __forceinline__ void storeUpdate(Strip<T>& strip) const {
+    const int pivots = rook_.step;
+    const int shift = block_ * tileSize - front_.pivots;
+    const StorePanel<T> lower{a_, front_, block_, block_};
+#pragma unroll
+    for (int p = 0; p < tilePanels; ++p) {
+      if ((p + 1) * panelWidth <= pivots || p / 2 > tileWarp()) continue;
+      const int first = block_ * tileSize + p * panelWidth + origin_.column;
+      lower.storeColumn(origin_.row, first, strip.panel[p].upper.first, strip.panel[p].lower.first);
+      lower.storeColumn(origin_.row, first + 1, strip.panel[p].upper.second, strip.panel[p].lower.second);
+    }
+    if constexpr (general) {
+      forEachEntry(strip, [&](T entry, int r, int c) {
+        if (pivots <= r && r <= c && c < size_)
+          a_.otherArena[front_.updateColumn(r + shift) + shift + c] = conjugate(entry);
+      });
+    }
+  }
+
   __device__ __forceinline__ void store(Strip<T>& strip) const {
     const SweptTile<T, general> swept(a_, front_, block_, shared_.tile, stride, shared_.log, shared_.scales);
     const int pivots = rook_.step;
@@ -204,10 +209,13 @@ class TileSweep {
     if (k < pivots) weights = swept.record(k, half);
     const unsigned bits = __ballot_sync(wholeWarp, half == 0 ? weights.pivot < 0 : weights.pivot == 0);
     if (lane() == 0) reinterpret_cast<unsigned*>(a_.masks + front_.firstBlockRow + block_)[tileWarp()] = bits;
-    if (general) __syncthreads();
-    forEachEntry(strip, [&](T entry, int r, int c) {
-      if ((general ? max(r, c) : c) >= pivots) shared_.tile[c * stride + r] = entry;
-    });
+    if (pivots < size_) {
+      storeUpdate(strip);
+      if (general) __syncthreads();
+      forEachEntry(strip, [&](T entry, int r, int c) {
+        if (general ? (r < pivots) != (c < pivots) : r < pivots && c >= pivots) shared_.tile[c * stride + r] = entry;
+      });
+    }
     __syncthreads();
     if (k < front_.stride(block_)) swept.storeRow(k, half, weights);
   }
