@@ -73,12 +73,9 @@ void run(const core::Executor& executor, const std::string& scalar, const std::v
 
   for (std::size_t m = 0; m < matrices.size(); ++m) {
     const io::Matrix<Scalar> matrix = loaded[m].get();
-    const std::string file = std::filesystem::path(matrices[m]).filename();
     for (const std::string& part : parts) {
       for (const Json& measured : allParts<Scalar>().at(part)(executor, matrix, settings)) {
-        Json row{{"part", part},
-                 {"matrix", file.substr(0, std::min(file.find(".mtx"), file.find("_g.nas")))},
-                 {"scalar", scalar}};
+        Json row{{"part", part}, {"matrix", gallery::shortName(matrices[m])}, {"scalar", scalar}};
         row.update(measured);
         print(row);
         row["rows"] = matrix.rows;

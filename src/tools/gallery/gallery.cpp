@@ -162,4 +162,9 @@ template io::Matrix<double> load(const std::string&, const std::string&);
 template io::Matrix<std::complex<float>> load(const std::string&, const std::string&);
 template io::Matrix<std::complex<double>> load(const std::string&, const std::string&);
 
+std::string shortName(const std::string& source) {
+  const std::string file = std::filesystem::path(source).filename();
+  return file.substr(0, std::min(file.find(".mtx"), file.find("_g.nas")));
+}
+
 }  // namespace Trigon::gallery

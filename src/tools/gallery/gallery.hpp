@@ -1,9 +1,11 @@
-// Symmetric positive definite model problems, named FAMILY-SIZE:
+// Model problems, named FAMILY-SIZE:
 //
 //   lap2d-M, lap3d-M   the 5-point and 7-point Laplacians on a grid with M points a side
 //   lshape-M           diffusion with jumping, anisotropic coefficients on an L-shaped part of M^3 cells
 //   elast-M, shell-M   linear elasticity on a cube of M^3 hexahedra, and on a plate of M by M by 2
 //   tri-K, tet-K       weighted graph Laplacians of Delaunay meshes of 1000 K random points in 2D and 3D
+//   helm-M, stokes-M, kkt-M   indefinite: Helmholtz, Taylor-Hood Stokes, and a late interior-point system
+//   conv-M             unsymmetric: convection and diffusion
 #pragma once
 
 #include <string>
@@ -24,5 +26,8 @@ io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder 
 /// file needs a complex Scalar.
 template <class Scalar = double>
 io::Matrix<Scalar> load(const std::string& nameOrPath, const std::string& cacheFolder = {});
+
+/// What load() was given, without a folder and suffixes.
+std::string shortName(const std::string& source);
 
 }  // namespace Trigon::gallery
