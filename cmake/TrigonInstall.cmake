@@ -1,5 +1,5 @@
-# Install rules and packages. The component "core" stands alone, "trilinos" adds the adapters and the driver, and
-# "petsc" the plug-in.
+# Install rules and packages. The component "core" stands alone. On "mpi", "trilinos" adds the adapters and the
+# driver, and "petsc" the plug-in.
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Trigon)
 
@@ -30,8 +30,13 @@ if(NOT TRIGON_USE_INSTALLED_CORE)
   install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT core)
 endif()
 
+if(TARGET trigon_mpi)
+  trigon_install(trigon_mpi mpi EXPORT TrigonMpiTargets)
+  install(EXPORT TrigonMpiTargets NAMESPACE Trigon:: DESTINATION ${package_folder} COMPONENT mpi)
+endif()
+
 if(TRIGON_WITH_TRILINOS)
-  foreach(library trigon_mpi trigon_trilinos trigon_stratimikos)
+  foreach(library trigon_trilinos trigon_stratimikos)
     if(TARGET ${library})
       target_link_libraries(trigon_all_libs INTERFACE ${library})
       trigon_install(${library} trilinos EXPORT TrigonTrilinosTargets)
@@ -52,7 +57,6 @@ if(TRIGON_WITH_TRILINOS)
 endif()
 
 if(TARGET trigon_petsc)
-  trigon_install(trigon_mpi petsc)
   trigon_install(trigon_petsc petsc EXPORT TrigonPetscTargets)
   install(EXPORT TrigonPetscTargets NAMESPACE Trigon:: DESTINATION ${package_folder} COMPONENT petsc)
 endif()

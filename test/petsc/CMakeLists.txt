@@ -26,3 +26,6 @@ trigon_add_mpi_test(NAME petsc.python RANKS 1 3 LABEL petsc COMMAND trigon_petsc
   ${load} -ksp_type preonly -pc_type cholesky -pc_factor_mat_solver_type trigon -mat_trigon_ordering minimum_degree)
 set_property(TEST petsc.python.np1 petsc.python.np3 APPEND PROPERTY ENVIRONMENT 
   PYTHONPATH=${PETSC_PREFIX}/lib/python3/dist-packages:${PETSC_PREFIX}/lib)
+trigon_add_mpi_test(NAME petsc.fenics RANKS 1 3 LABEL petsc COMMAND trigon_petsc_python ${CMAKE_CURRENT_SOURCE_DIR}/fenics.py)
+set_property(TEST petsc.fenics.np1 petsc.fenics.np3 APPEND PROPERTY ENVIRONMENT
+  "PETSC_OPTIONS=-dll_append $<TARGET_FILE:trigon_petsc>")
