@@ -45,7 +45,7 @@ __device__ __forceinline__ void forEachEntry(Strip<T>& strip, const Visit& visit
 
 /// Calls visit(fragment) for a panel whose number is not a constant. A loop would move the strip to local memory.
 template <class T, class Visit>
-__device__ __forceinline__ void visitPanel(const Strip<T>& strip, int panel, const Visit& visit) {
+__device__ __forceinline__ void visitPanel(Strip<T>& strip, int panel, const Visit& visit) {
   switch (panel) {
     case 0: visit(strip.panel[0]); break;
     case 1: visit(strip.panel[1]); break;

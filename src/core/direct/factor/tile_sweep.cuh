@@ -75,12 +75,13 @@ class TileSweep {
     }
     __syncthreads();
     forEachEntry(strip, [&](T& entry, int r, int c) {
-      entry = r >= c ? -entry : c < size_ ? a_.mirrored(shared_.tile[r * stride + c]) : T(0);
+      const T mirror = a_.mirrored(shared_.tile[r * stride + c]);
+      entry = r >= c ? -entry : c < size_ ? mirror : T(0);
     });
     if (!general) __syncthreads();
   }
 
-  __device__ __forceinline__ void publishColumn(const Strip<T>& strip, T* column) const {
+  __device__ __forceinline__ void publishColumn(Strip<T>& strip, T* column) const {
     const bool owns = origin_.column == (rook_.column & 6);
     const bool odd = (rook_.column & 1) != 0;
     visitPanel(strip, rook_.column >> 3, [&](const Fragment<T>& panel) {
@@ -192,9 +193,11 @@ class TileSweep {
       lower.storeColumn(origin_.row, first + 1, strip.panel[p].upper.second, strip.panel[p].lower.second);
     }
     if constexpr (general) {
+      const auto columnOf = [&](int r) { return a_.otherArena + (front_.updateColumn(r + shift) + shift); };
+      T* const above = columnOf(origin_.row);
+      T* const below = columnOf(origin_.row + 8);
       forEachEntry(strip, [&](T entry, int r, int c) {
-        if (pivots <= r && r <= c && c < size_)
-          a_.otherArena[front_.updateColumn(r + shift) + shift + c] = conjugate(entry);
+        if (pivots <= r && r <= c && c < size_) (r == origin_.row ? above : below)[c] = conjugate(entry);
       });
     }
   }
@@ -213,7 +216,7 @@ class TileSweep {
       storeUpdate(strip);
       if (general) __syncthreads();
       forEachEntry(strip, [&](T entry, int r, int c) {
-        if (general ? (r < pivots) != (c < pivots) : r < pivots && c >= pivots) shared_.tile[c * stride + r] = entry;
+        if (c >= pivots || (general && r >= pivots)) shared_.tile[c * stride + r] = entry;
       });
     }
     __syncthreads();
