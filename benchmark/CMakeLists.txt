@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(trigon-bench
   direct.cpp
   iterative.cpp
+  jacobi_steps.cu
   main.cpp)
 trigon_use_internals(trigon-bench)
 target_link_libraries(trigon-bench PRIVATE Trigon::core trigon_gallery CLI11::CLI11 nlohmann_json::nlohmann_json

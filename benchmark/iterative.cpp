@@ -216,16 +216,19 @@ Json timeLibraryCg(System<Scalar>& system, const std::string& variant, double& l
   Json row{{"engine", "cuSPARSE_CG"}, {"variant", variant}};
   std::vector<double> setups;
   int iterations = 0;
+  const bool jacobi = variant == "Jacobi";
+  if (jacobi) loop.solveByGraph(1, 0);
   const double total = medianOfThree(settings, [&] {
     std::optional<CusparseFactor<Scalar>> peer;
-    if (variant != "none") peer.emplace(system);
+    if (variant != "none" && !jacobi) peer.emplace(system);
     setups.push_back(peer ? timeOnce(executor, [&] { peer->numbers.engine->factor(); }) : 0);
     return setups.back() + timeOnce(executor, [&] {
-             iterations =
-                 loop.solve(peer ? peer->numbers.engine.get() : nullptr, tolerance<Scalar>, mostIterations, limit);
+             iterations = jacobi ? loop.solveByGraph(tolerance<Scalar>, mostIterations)
+                                 : loop.solve(peer ? peer->numbers.engine.get() : nullptr, tolerance<Scalar>,
+                                              mostIterations, limit);
            });
   });
-  if (iterations < 0 || iterations == mostIterations) {
+  if (iterations < 0 || iterations >= mostIterations) {
     row.update({{"cut_off_ms", total}, {"correct", true}});
     return row;
   }
@@ -259,6 +262,7 @@ Json timeCg(const Executor& executor, const io::Matrix<Scalar>& matrix, const Se
     const io::Matrix<Scalar> colored = permuted(matrix, greedyColorOrder(matrix));
     System<Scalar> coloredSystem(executor, colored, 1);
     double limit = 60e3;
+    rows.push_back(timeLibraryCg(system, "Jacobi", limit, settings));
     rows.push_back(timeLibraryCg(coloredSystem, "colored", limit, settings));
     rows.push_back(timeLibraryCg(system, "none", limit, settings));
     rows.push_back(timeLibraryCg(system, "natural", limit, settings));

@@ -1,4 +1,4 @@
-// The peer of Trigon_CG: the usual loop of cuSPARSE and cuBLAS calls.
+// The peers of Trigon_CG: loops of cuSPARSE and cuBLAS calls.
 #pragma once
 
 #include <cublas_v2.h>
@@ -7,6 +7,7 @@
 
 #include "engine/engine.hpp"
 #include "harness.hpp"
+#include "jacobi_steps.hpp"
 #include "vendor/cusparse_support.hpp"
 
 namespace Trigon::benchmark {
@@ -29,6 +30,9 @@ class LibraryCg {
                             CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type));
     check(cusparseCreateDnVec(pVector_.reset(), rows_, p_.data(), type));
     check(cusparseCreateDnVec(qVector_.reset(), rows_, q_.data(), type));
+    scalars_.reserve(executor, 8);
+    inverse_.reserve(executor, rows_);
+    check(cudaStreamCreate(stream_.reset()));
     std::size_t bytes = 0;
     product(cusparseSpMV_bufferSize, &bytes);
     product(cusparseSpMV_preprocess, buffer_.reserve(executor, bytes));
@@ -37,11 +41,7 @@ class LibraryCg {
   /// Solves from zero, and returns the iterations. Gives up after `milliseconds`, and then returns -1.
   int solve(core::Engine<T>* preconditioner, double tolerance, int mostIterations, double milliseconds) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double, std::milli>(milliseconds);
-    const core::Executor& executor = system_.executor;
-    T* x = reinterpret_cast<T*>(system_.x(1).data);
-    executor.fillBytes(x, 0, r_.bytes());
-    p_.fillBytes(0);
-    executor.copy(r_.data(), executor.memory(), system_.b(1).data, executor.memory(), r_.bytes());
+    T* x = start();
     const T* z = preconditioner != nullptr ? z_.data() : r_.data();
     Real squares = dot(r_.data(), r_.data());
     const double target = tolerance * tolerance * squares;
@@ -63,9 +63,77 @@ class LibraryCg {
     return iterations;
   }
 
+  /// The same with Jacobi's preconditioner, its scalars on the device, and ten iterations to a graph. The first call
+  /// records the graph, and the object then serves only this loop.
+  int solveByGraph(double tolerance, int mostIterations) {
+    const core::Executor gpu("cuda", {stream_});
+    if (graph_ == nullptr) record(gpu);
+    const auto a = system_.a();
+    start();
+    JacobiSteps<T>::invertDiagonal(gpu, a.pattern, reinterpret_cast<const T*>(a.values), inverse_.data());
+    dotInto(r_.data(), r_.data(), squaresAt);
+    dotInto(r_.data(), r_.data(), rhoAt);  // any number, since p is zero
+    const auto squares = [&] { return core::realPart(gpu.read(scalars_.data() + squaresAt)); };
+    const double target = tolerance * tolerance * squares();
+    int iterations = 0;
+    for (; iterations < mostIterations && (iterations == 0 || squares() > target); iterations += perGraph)
+      check(cudaGraphLaunch(graph_, stream_));
+    return iterations;
+  }
+
  private:
+  static constexpr int perGraph = 10;
+  enum Place { rhoAt, curvatureAt = 2, squaresAt, quotientAt, oneAt = 6 };
+
+  /// Returns x.
+  T* start() {
+    const core::Executor& executor = system_.executor;
+    T* x = reinterpret_cast<T*>(system_.x(1).data);
+    executor.fillBytes(x, 0, r_.bytes());
+    p_.fillBytes(0);
+    executor.copy(r_.data(), executor.memory(), system_.b(1).data, executor.memory(), r_.bytes());
+    return x;
+  }
+
+  void record(const core::Executor& gpu) {
+    const T one(1);
+    T* scalars = scalars_.data();
+    T* x = start();
+    gpu.copy(scalars + oneAt, gpu.memory(), &one, core::Memory::host, sizeof(T));
+    check(cublasSetStream(blas_, stream_));
+    check(cublasSetPointerMode(blas_, CUBLAS_POINTER_MODE_DEVICE));
+    check(cublasSetWorkspace(blas_, workspace_.reserve(system_.executor, 4 << 20), 4 << 20));
+    check(cusparseSetStream(sparse_, stream_));
+    const auto add = [&](int factor, const T* from, T* to) {
+      check(cublasAxpyEx(blas_, rows_, scalars + factor, type, from, type, 1, to, type, 1, type));
+    };
+    check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed));
+    for (int k = 0; k < perGraph; ++k) {
+      const int rho = rhoAt + (k + 1) % 2;
+      JacobiSteps<T>::multiply(gpu, rows_, inverse_.data(), r_.data(), z_.data());
+      dotInto(r_.data(), z_.data(), rho);
+      JacobiSteps<T>::divide(gpu, scalars + rho, scalars + rhoAt + k % 2, scalars + quotientAt);
+      check(cublasScalEx(blas_, rows_, scalars + quotientAt, type, p_.data(), type, 1, type));
+      add(oneAt, z_.data(), p_.data());
+      product(cusparseSpMV, buffer_.data());
+      dotInto(p_.data(), q_.data(), curvatureAt);
+      JacobiSteps<T>::divide(gpu, scalars + rho, scalars + curvatureAt, scalars + quotientAt);
+      add(quotientAt, p_.data(), x);
+      add(quotientAt + 1, q_.data(), r_.data());
+    }
+    dotInto(r_.data(), r_.data(), squaresAt);
+    core::Owned<cudaGraph_t, cudaGraphDestroy> recorded;
+    check(cudaStreamEndCapture(stream_, recorded.reset()));
+    check(cudaGraphInstantiate(graph_.reset(), recorded));
+  }
+
+  void dotInto(const T* x, const T* y, int place) {
+    check(cublasDotcEx(blas_, rows_, x, type, 1, y, type, 1, scalars_.data() + place, type, type));
+  }
+
   static constexpr cudaDataType_t type = core::TypeMap<Scalar>::dataType;
 
+  static void check(cudaError_t status) { core::check(status, "running CG"); }
   static void check(cusparseStatus_t status) { core::check(status, "running CG"); }
   static void check(cublasStatus_t status) {
     if (status != CUBLAS_STATUS_SUCCESS)
@@ -93,8 +161,10 @@ class LibraryCg {
 
   System<Scalar>& system_;
   int rows_;
-  core::Array<T> r_, z_, p_, q_;
-  core::Array<char> buffer_;
+  core::Array<T> r_, z_, p_, q_, inverse_, scalars_;
+  core::Array<char> buffer_, workspace_;
+  core::Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  core::Owned<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
   core::Owned<cublasHandle_t, cublasDestroy_v2> blas_;
   core::Owned<cusparseHandle_t, cusparseDestroy> sparse_;
   core::SparseMatrix a_;

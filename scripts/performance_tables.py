@@ -237,6 +237,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "adapter-scalars": lambda: interfaces("interfaces", ["scalar", "solver", "route"], lambda row: row["scalar"] != "double"),
     "four-ranks": lambda: interfaces("interfaces", ["node", "solver", "route"], lambda row: row["ranks"] == 4),
     "ranks": lambda: interfaces("ranks", ["node", "ranks"]),
+    "petsc": lambda: interfaces("petsc", ["solver", "ranks"]),
     "belos": belos,
     "processes": processes,
     "muelu": muelu,

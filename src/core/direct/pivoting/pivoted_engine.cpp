@@ -142,12 +142,14 @@ void PivotedEngine<T>::factor() {
     const bool stable = summary_.growth <= limit_;
     if (last || (stable && (!trying || summary_.replaced == 0))) return;
     trying = !stable;
-    if (!stable) stale_ && !matrix_.raised() ? pairRows() : postponeOffenders();
+    if (!stable)
+      stale_ && !matrix_.raised() ? pairRows()
+                                  : postponeOffenders(round % tuning::roundsOfPatience == tuning::roundsOfPatience - 1);
   }
 }
 
 template <class T>
-void PivotedEngine<T>::postponeOffenders() {
+void PivotedEngine<T>::postponeOffenders(bool farthest) {
   const Elimination<RealOf<T>> found(plan().tree(executor_), engine_, executor_);
   // The pivots that did well keep their sequence, and so do well again wherever the tiles now end.
   std::vector<int> sequence;
@@ -163,7 +165,8 @@ void PivotedEngine<T>::postponeOffenders() {
     if (!small || growthOf(step.pivot, step.record, twoSided()) <= tuning::postponedShare * limit_) return;
     const int own = place(step.side == 0 ? step.column : step.row);
     const int partner = place(step.partner);
-    if (taken[partner] || !postponement.join(own, partner, tuning::largestGroup)) postponement.delay(own, partner);
+    if (farthest || taken[partner] || !postponement.join(own, partner, tuning::largestGroup))
+      postponement.delay(own, partner);
     taken[partner] = true;
   });
   replan(postponement.tree());

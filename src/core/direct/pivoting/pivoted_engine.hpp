@@ -43,7 +43,8 @@ class PivotedEngine final : public DirectEngine<T> {
   const FactorPlan& plan() const { return postponed_ ? *postponed_ : ownBase_ ? *ownBase_ : shared_; }
   /// Starts over from the order for least fill, and gives the weak rows partners.
   void pairRows();
-  void postponeOffenders();
+  /// Moves each to the row that it harmed most, or to the end of that row's front.
+  void postponeOffenders(bool farthest);
   /// Goes on with this tree, or if it is empty with the plan as it is.
   void replan(const AssemblyTree& tree);
 

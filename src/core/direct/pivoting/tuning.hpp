@@ -49,5 +49,8 @@ inline constexpr double postponedShare = 0.1;
 inline constexpr int largestGroup = 8;
 /// The plans that are tried for one set of values. Each settles at least the lowest fronts that had offenders.
 inline constexpr int mostRounds = 60;
+/// Offenders that move within a front can push one another over the edge of a tile for ever. One round in this many
+/// breaks that cycle.
+inline constexpr int roundsOfPatience = 7;
 
 }  // namespace Trigon::core::tuning

@@ -5,10 +5,10 @@
 
 namespace Trigon::core::tuning {
 
-/// Rounding a singular matrix's entries leaves an eigenvalue below 0.7 eps, and matrices from applications come as low
+/// Assembling a singular matrix leaves an eigenvalue of up to 1.5 eps, and matrices from applications come as low
 /// as 2.1 eps.
 template <class T>
-inline constexpr double nullEigenvalue = 1.2 * epsilon<T>;
+inline constexpr double nullEigenvalue = 1.7 * epsilon<T>;
 /// The factor's own errors move an eigenvalue by a few eps, so one below this is measured on the matrix itself.
 template <class T>
 inline constexpr double closeCall = 64.0 * epsilon<T>;
