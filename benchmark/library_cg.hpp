@@ -8,6 +8,7 @@
 #include "engine/engine.hpp"
 #include "harness.hpp"
 #include "jacobi_steps.hpp"
+#include "runtime/cuda_check.hpp"
 #include "vendor/cusparse_support.hpp"
 
 namespace Trigon::benchmark {

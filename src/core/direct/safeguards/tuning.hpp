@@ -6,9 +6,9 @@
 namespace Trigon::core::tuning {
 
 /// Assembling a singular matrix leaves an eigenvalue of up to 1.5 eps, and matrices from applications come as low
-/// as 2.1 eps.
+/// as 2.1 eps, or 1.7 eps when balanced for pivoting.
 template <class T>
-inline constexpr double nullEigenvalue = 1.7 * epsilon<T>;
+inline constexpr double nullEigenvalue = 1.6 * epsilon<T>;
 /// The factor's own errors move an eigenvalue by a few eps, so one below this is measured on the matrix itself.
 template <class T>
 inline constexpr double closeCall = 64.0 * epsilon<T>;
