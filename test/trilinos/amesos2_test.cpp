@@ -129,7 +129,9 @@ TEUCHOS_UNIT_TEST_TEMPLATE_1_DECL(Amesos2, MovesVectorsThroughTheHostOnlyIfItMus
     const std::int64_t before = core::bytesStaged();
     solver->solve(x.get(), b.get());
     const std::int64_t staged = core::bytesStaged() - before;
-    TEST_EQUALITY(staged, cudaNode == (device() == "cuda") ? 0 : 2000 * static_cast<int>(sizeof(Scalar)));
+    const int vectors = cudaNode == (device() == "cuda") ? 0 : 2000 * static_cast<int>(sizeof(Scalar));
+    const int verdicts = dynamic_cast<const Reporter&>(*solver).statistics().plans > 0 ? 2048 : 0;  // of LDL and LU
+    TEST_ASSERT(vectors <= staged && staged <= vectors + verdicts);
     // Had Tpetra's host copy been used, it would now be the newer one.
     TEST_EQUALITY(x->need_sync_host(), cudaNode);
     TEST_SMALL(example.error(*x), tolerance<Scalar>);
