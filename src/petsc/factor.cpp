@@ -70,7 +70,7 @@ class Factor {
       call(MatNullSpaceRemove(ofB, projected));
       b = projected;
     }
-    withOperands(b, x, matrix_.placement(), false, solving(mode, ofB != nullptr));
+    withOperands(b, x, matrix_.placement(), false, solving(mode, ofB != nullptr && isWhole(ofB)));
     if (ofX != nullptr) call(MatNullSpaceRemove(ofX, x));
   }
 
@@ -107,6 +107,13 @@ class Factor {
   static void keep(Owned<MatNullSpace>& kept, MatNullSpace space) {
     call(PetscObjectReference(objectOf(space)));
     kept.reset(space);
+  }
+
+  bool isWhole(MatNullSpace space) const {
+    PetscBool constants = PETSC_FALSE;
+    PetscInt others = 0;
+    call(MatNullSpaceGetVecs(space, &constants, &others, nullptr));
+    return factored_ && others + (constants == PETSC_TRUE ? 1 : 0) >= statistics().rows - statistics().rank;
   }
 
   /// PETSc asks for a shift where an outer iteration judges the answer, as for the coarse solver of multigrid.
@@ -160,7 +167,8 @@ class Factor {
       logged(Event::solve, [&] { solved = factorization_->solve(fetch, mode, 1, 0); });
       if (!solved && !lenient_ && !consistent) {
         Failure{Failure::Kind::inaccurate,
-                "The right-hand side is not in the range of the singular matrix. Call MatSetTransposeNullSpace."}
+                "The right-hand side is not in the range of the singular matrix. Give its whole null space, and its "
+                "transposed one if that differs."}
             .raise();
       }
     };
