@@ -10,6 +10,13 @@
 #define TRIGON_HOST_DEVICE inline
 #endif
 
+// For host loops that count bits, take minima or multiply, which the x86-64 baseline has no vector instructions for.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__CUDA_ARCH__)
+#define TRIGON_ALSO_FOR(...) __attribute__((target_clones(__VA_ARGS__, "default")))
+#else
+#define TRIGON_ALSO_FOR(...)
+#endif
+
 namespace Trigon::core {
 
 /// C++20's bit_cast, which libcu++ has only from CUDA 12.8 on.

@@ -47,7 +47,9 @@ std::vector<Form> Factorizer<T>::candidates() const {
     const bool unplanned = form == Form::definite && analysis_.arrays->rowsWillMove;
     const bool lastResort =
         form == method().forms.back() || (!isComplex<T> && form == Form::hermitian && !method().takes(Form::general));
-    if (lastResort || !(asymmetric || indefinite || unplanned)) forms.push_back(form);
+    // A refusal should name the fault in the form that the matrix nearly has.
+    const bool hopeless = !forms.empty() && form != Form::general && gap == Survey::Gap::wide;
+    if ((lastResort && !hopeless) || !(asymmetric || indefinite || unplanned)) forms.push_back(form);
   }
   return forms;
 }

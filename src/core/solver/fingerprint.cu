@@ -18,19 +18,30 @@ struct Words {
 
   TRIGON_HOST_DEVICE std::int64_t pairs() const { return ceilDiv(count, 2); }
 
+  TRIGON_HOST_DEVICE std::uint64_t pairAt(std::int64_t k) const {
+#ifdef __CUDA_ARCH__
+    return data[2 * k] | std::uint64_t{data[2 * k + 1]} << 32;
+#else
+    std::uint64_t pair = 0;  // one load, so that the loop is vectorized
+    std::memcpy(&pair, data + 2 * k, sizeof(pair));
+    return pair;
+#endif
+  }
+
   /// Any change of the pair changes the result.
-  TRIGON_HOST_DEVICE std::uint64_t scramble(std::uint64_t low, std::uint64_t high, std::int64_t k) const {
-    const std::uint64_t keyed = (low | high << 32) + (k + 1) * salt;
+  TRIGON_HOST_DEVICE static std::uint64_t scramble(std::uint64_t keyed) {
     const std::uint64_t product = (keyed ^ (keyed >> 32)) * 0x9E3779B97F4A7C15U;
     return product ^ (product >> 29);
   }
 
   /// The sum over the pairs first, first + step and so on, up to `end`.
   TRIGON_HOST_DEVICE std::uint64_t sum(std::int64_t first, std::int64_t end, std::int64_t step) const {
+    const std::int64_t whole = std::min(end, count / 2);
     std::uint64_t total = 0;
+    std::uint64_t key = (first + 1) * salt;
     std::int64_t k = first;
-    for (; k < std::min(end, count / 2); k += step) total += scramble(data[2 * k], data[2 * k + 1], k);
-    return k < end ? total + scramble(data[2 * k], 0, k) : total;
+    for (; k < whole; k += step, key += step * salt) total += scramble(pairAt(k) + key);
+    return k < end ? total + scramble(data[2 * k] + key) : total;
   }
 };
 
@@ -58,6 +69,10 @@ std::uint64_t onGpu(const Arrays& arrays, Placement placement) {
   return total.read(0);
 }
 
+TRIGON_ALSO_FOR("avx512f", "avx2") std::uint64_t sumOnHost(Words words, std::int64_t first, std::int64_t end) {
+  return words.sum(first, end, 1);
+}
+
 std::uint64_t onHost(const Arrays& arrays) {
   const WorkScope scope(Executor::host());
   constexpr int pieces = 64;  // enough for any number of threads to share evenly
@@ -67,7 +82,7 @@ std::uint64_t onHost(const Arrays& arrays) {
 #pragma omp parallel for reduction(+ : total) if (shared)
   for (int piece = 0; piece < pieces; ++piece) {
     for (const Words& words : arrays.all)
-      total += words.sum(words.pairs() * piece / pieces, words.pairs() * (piece + 1) / pieces, 1);
+      total += sumOnHost(words, words.pairs() * piece / pieces, words.pairs() * (piece + 1) / pieces);
   }
   return total;
 }

@@ -4,13 +4,7 @@
 
 #include "direct/ordering/tuning.hpp"
 #include "runtime/hash.hpp"
-
-// The inner loops count bits and take minima, which the x86-64 baseline has no instructions for.
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define TRIGON_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
-#else
-#define TRIGON_ALSO_FOR_AVX2
-#endif
+#include "runtime/host_device.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -32,7 +26,7 @@ std::uint32_t keyOf(int vertex, int neighbors, int joined) {
 }
 
 /// Row v of `matrix` holds v and its neighbors, and a last row is scratch. Bits from n on are never eliminated.
-TRIGON_ALSO_FOR_AVX2 void eliminate(int n, int words, Word* matrix, std::uint32_t* keys, int* clique, int* order) {
+TRIGON_ALSO_FOR("avx2") void eliminate(int n, int words, Word* matrix, std::uint32_t* keys, int* clique, int* order) {
   Word* alive = matrix + static_cast<std::size_t>(n) * words;
   std::fill_n(alive, words, ~Word{0});
   int* sizes = clique + n;
