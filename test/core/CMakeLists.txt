@@ -23,3 +23,5 @@ trigon_add_core_tests(iterative
 # The tests' own loops are short, and optimizing eight copies of each would double the build.
 target_compile_options(trigon-safeguard-tests PRIVATE -O0)
 target_compile_options(trigon-iterative-tests PRIVATE -O0)
+target_compile_options(trigon-square-tests PRIVATE -O0)
+set_source_files_properties(contract_test.cpp input_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
