@@ -45,17 +45,17 @@ std::vector<Form> Factorizer<T>::candidates() const {
     const bool asymmetric = gap == Survey::Gap::wide || (gap == Survey::Gap::unclear && lastStillFits && form < last);
     const bool indefinite = form == Form::definite && (survey.diagonalNotPositive || wasIndefinite);
     const bool unplanned = form == Form::definite && analysis_.arrays->rowsWillMove;
-    const bool lastResort =
-        form == method().forms.back() || (!isComplex<T> && form == Form::hermitian && !method().takes(Form::general));
-    // A refusal should name the fault in the form that the matrix nearly has.
-    const bool hopeless = !forms.empty() && form != Form::general && gap == Survey::Gap::wide;
-    if ((lastResort && !hopeless) || !(asymmetric || indefinite || unplanned)) forms.push_back(form);
+    const bool cannotBeSymmetric = !isComplex<T> || survey.symmetric == Survey::Gap::wide;
+    const bool lastResort = form == method().forms.back() ||
+                            (form == Form::hermitian && cannotBeSymmetric && !method().takes(Form::general));
+    if (lastResort || !(asymmetric || indefinite || unplanned)) forms.push_back(form);
   }
   return forms;
 }
 
 template <class T>
 void Factorizer<T>::factorFirstOf(const std::vector<Form>& forms) {
+  std::optional<Failure> asymmetry;
   for (const Form form : forms) {
     try {
       use(form);
@@ -65,9 +65,12 @@ void Factorizer<T>::factorFirstOf(const std::vector<Form>& forms) {
     } catch (const MatrixError& error) {
       const Failure::Kind kind = error.failure().kind;
       const bool wrongForm = kind != Failure::Kind::singular;
+      // The symmetry that holds for more rows is the one that was meant.
+      if (kind == Failure::Kind::notHermitian && (!asymmetry || error.row() > asymmetry->row))
+        asymmetry = error.failure();
       if (form != forms.back() && (wrongForm || form == Form::definite)) continue;
       if (!wrongForm) throw;
-      Failure failure = error.failure();
+      Failure failure = kind == Failure::Kind::notHermitian ? *asymmetry : error.failure();
       failure.text += " Trigon_Direct takes any square matrix.";
       failure.raise();
     }
