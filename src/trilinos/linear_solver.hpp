@@ -31,7 +31,11 @@ class LinearSolver final : public ForTpetra<Scalar, LO, GO, Node, Trilinos::Deta
   void setMatrix(const Teuchos::RCP<const Operator>& a) override { inverse_.setMatrix(Inverse::System::matrixOf(a)); }
   Teuchos::RCP<const Operator> getMatrix() const override { return inverse_.getMatrix(); }
   void setParameters(const Teuchos::RCP<Teuchos::ParameterList>& list) override { inverse_.setParameterList(list); }
-  void symbolic() override { inverse_.initialize(); }
+  /// The block relaxation of Trilinos 16 calls this before it has filled its blocks. numeric() then analyzes them.
+  void symbolic() override {
+    const auto a = inverse_.getMatrix();
+    !a.is_null() && !a->isFillComplete() ? inverse_.setMatrix(a) : inverse_.initialize();
+  }
   void numeric() override { inverse_.compute(); }
   void solve(Vectors& x, const Vectors& b) override { inverse_.apply(b, x); }
 
