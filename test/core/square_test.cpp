@@ -101,6 +101,14 @@ TYPED_TEST(Square, RandomHardCasesAgreeWithLapack) {
   }
 }
 
+// Nearly singular grids in wild units, and singular ones whose root front ends in a short tile.
+TYPED_TEST(SquareInDouble, TheHardestRandomCasesAgreeWithLapack) {
+  for (const int seed : {47, 1316, 2755, 8180, 8291}) {
+    checkRandomCase<typename TypeParam::Scalar>(
+        seed, [&](const char* name, const Options& options) { return this->make(name, options); });
+  }
+}
+
 TYPED_TEST(Square, TheGallerysFamiliesTakeTheirMethodAndGiveTheSameBits) {
   using Scalar = typename TypeParam::Scalar;
   for (const auto& [name, method] : {std::pair("lap3d-12", "Cholesky"),

@@ -24,6 +24,8 @@ class Balance {
   void run();
   /// From now on each run starts where the last one ended, and the next from these powers of two.
   void startFrom(const std::vector<double>& rowExponents, const std::vector<double>& columnExponents);
+  /// The same, from factors that bring the geometric mean of each row and column near one.
+  void startFromGeometricMeans();
   void startAfresh() {
     warm_ = false;
     worst_ = 0;
@@ -36,6 +38,7 @@ class Balance {
 
  private:
   /// Leaves the next factors in next_, and the worst squared length under the present ones in the totals.
+  template <bool geometric = false>
   void pass(bool fromOnes);
 
   const Matrix<T>& matrix_;

@@ -69,12 +69,12 @@ void PivotedEngine<T>::update() {
   matrix_.update(balance_.factors());
 }
 
-// A matching gives a scaling that Sinkhorn's iteration may take too long to reach. It is not unique, so one is tried
-// near the caller's units and one near a unit diagonal. If neither helps, the plain scaling suits the caller's norm
-// best.
+// Sinkhorn's iteration sees only the largest entries, and may take too long to undo wild units. Geometric means see all
+// entries, and a matching goes all the way, from the caller's units or from a unit diagonal. If none of them helps, the
+// plain scaling suits the caller's norm best.
 template <class T>
 bool PivotedEngine<T>::scaleAnew() {
-  enum Attempt { plain, matched, matchedFromDiagonal, plainAgain };
+  enum Attempt { plain, geometric, matched, matchedFromDiagonal, plainAgain };
   const int attempt = attempt_;
   if (attempt > plainAgain) return false;
   planned_ = false;
@@ -82,6 +82,8 @@ bool PivotedEngine<T>::scaleAnew() {
     const Matching matching =
         matchRows(given, attempt == matched ? balance_.factors() : std::array{given.scales(), given.scales()});
     balance_.startFrom(matching.rowExponents, matching.columnExponents);
+  } else if (attempt == geometric) {
+    balance_.startFromGeometricMeans();
   } else {
     balance_.startAfresh();
   }
@@ -156,8 +158,10 @@ void PivotedEngine<T>::postponeOffenders(bool farthest) {
   found.forEachPivot([&](const auto& step) { sequence.push_back(step.column); });
   Postponement postponement(found.tree, sequence);
   const auto place = [&](int position) { return postponement.positionOf(found.tree.order[position]); };
-  found.forEachPivot(
-      [&](const auto& step) { postponement.join(place(step.row), place(step.column), tuning::largestGroup); });
+  // A large group can keep an offender out of a front's last tile, if that is short.
+  found.forEachPivot([&](const auto& step) {
+    postponement.join(place(step.row), place(step.column), farthest ? 2 : tuning::largestGroup);
+  });
   std::vector<bool> taken(sequence.size());
   found.forEachPivot([&](const auto& step) {
     // Large entries that a pivot has only inherited are not its fault.
