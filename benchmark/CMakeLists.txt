@@ -40,6 +40,14 @@ if(MUMPS_INCLUDE_DIR AND MUMPS_LIBRARY)
   target_compile_definitions(trigon-bench PRIVATE TRIGON_HAVE_MUMPS)
 endif()
 
+# hypre 3, built with CUDA and without MPI.
+find_package(HYPRE 3 CONFIG QUIET)
+if(HYPRE_FOUND AND HYPRE_ENABLE_CUDA AND NOT HYPRE_ENABLE_MPI)
+  target_sources(trigon-bench PRIVATE boomeramg.cpp)
+  target_link_libraries(trigon-bench PRIVATE HYPRE::HYPRE)
+  target_compile_definitions(trigon-bench PRIVATE TRIGON_HAVE_HYPRE)
+endif()
+
 add_executable(trigon-ordering-bench ordering_bench.cpp)
 trigon_use_internals(trigon-ordering-bench)
 target_link_libraries(trigon-ordering-bench PRIVATE Trigon::core trigon_gallery CLI11::CLI11)

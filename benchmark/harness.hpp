@@ -21,7 +21,8 @@ struct Settings {
   std::vector<std::string> engines;  ///< empty for all that can run
   std::string device = "auto";
   std::string cache;
-  double seconds = 0.3;  ///< how long a step is repeated for
+  double seconds = 0.3;             ///< how long a step is repeated for
+  io::Vectors<double> coordinates;  ///< of the present matrix, if it has any
 
   bool wants(const std::string& engine) const {
     return engines.empty() || std::any_of(engines.begin(), engines.end(), [&](const std::string& name) {

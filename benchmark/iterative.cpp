@@ -3,8 +3,10 @@
 #include <optional>
 
 #include "Trigon/core/conjugate_gradient.hpp"
+#include "boomeramg.hpp"
 #include "library_cg.hpp"
 #include "parts.hpp"
+#include "runtime/staging.hpp"
 #include "solver/analyzed_pattern.hpp"
 
 namespace Trigon::benchmark {
@@ -171,11 +173,11 @@ Json timeCusparseIc0(System<Scalar>& system, const Settings& settings) {
 
 /// Adds |b - Ax| / |b|, computed on the host in double, and the verdict.
 template <class Scalar>
-void checkResidual(System<Scalar>& system, double bound, Json& row) {
+void checkResidual(System<Scalar>& system, double bound, Json& row, int column = 0) {
   using Wide = std::conditional_t<core::isComplex<Scalar>, std::complex<double>, double>;
   const io::Matrix<Scalar>& a = system.host;
-  const auto b = download(system.executor, system.b(1));
-  const auto x = download(system.executor, system.x(1).readOnly());
+  const auto b = download(system.executor, core::someColumns(system.b(column + 1), column, 1));
+  const auto x = download(system.executor, core::someColumns(system.x(column + 1).readOnly(), column, 1));
   double residual = 0;
   double normB = 0;
 #pragma omp parallel for reduction(+ : residual, normB)
@@ -189,24 +191,74 @@ void checkResidual(System<Scalar>& system, double bound, Json& row) {
   row["correct"] = std::sqrt(residual / normB) <= bound;
 }
 
+struct CgVariant {
+  const char* label;
+  const char* preconditioner;
+  bool withCoordinates;
+  int columns;
+};
+
 template <class Scalar>
-Json timeOurCg(System<Scalar>& system, const Settings& settings) {
+Json timeOurCg(System<Scalar>& system, const CgVariant& variant, const Settings& settings) {
   const Executor& executor = system.executor;
-  Json row{{"engine", "Trigon_CG"}, {"variant", "default"}};
+  const core::Array<double> points(executor, settings.coordinates.values);
+  core::NearNullSpace<Scalar> nearNullSpace;
+  if (variant.withCoordinates) {
+    const int count = settings.coordinates.rows;
+    nearNullSpace.coordinates = {points.data(), count, settings.coordinates.columns, count, executor.memory()};
+  }
+  Json row{{"engine", "Trigon_CG"}, {"variant", variant.label}};
   std::vector<double> setups;
+  const int columns = variant.columns;
   row["total_ms"] = medianOfThree(settings, [&] {
-    executor.fillBytes(system.x(1).data, 0, system.host.rows * sizeof(Scalar));
-    core::ConjugateGradient<Scalar> cg("Trigon_IC0", {{"Device", settings.device}});
-    setups.push_back(timeOnce(executor, [&] { cg.setMatrix(system.a()); }));
-    return setups.back() + timeOnce(executor, [&] {
-             row["iterations"] =
-                 cg.solve(system.b(1), system.x(1), {tolerance<Scalar>, mostIterations}).front().iterations;
-           });
+    executor.fillBytes(system.x(1).data, 0, std::size_t{1} * system.host.rows * columns * sizeof(Scalar));
+    core::ConjugateGradient<Scalar> cg(variant.preconditioner, {{"Device", settings.device}});
+    setups.push_back(timeOnce(executor, [&] { cg.setMatrix(system.a(), nearNullSpace); }));
+    const double solve = timeOnce(executor, [&] {
+      row["iterations"] =
+          cg.solve(system.b(columns), system.x(columns), {tolerance<Scalar>, mostIterations}).back().iterations;
+    });
+    row.update({{"coarse_rows", cg.statistics().coarseRows},
+                {"shift", cg.statistics().shift},
+                {"peak_bytes", cg.statistics().peakBytes}});
+    return setups.back() + solve;
   });
   row["setup_ms"] = median(setups);
-  checkResidual(system, 1.05 * tolerance<Scalar>, row);
+  checkResidual(system, 1.05 * tolerance<Scalar>, row, columns - 1);
   return row;
 }
+
+#ifdef TRIGON_HAVE_HYPRE
+/// The fastest of its usual settings. It gets the three functions of elasticity where the rows allow that.
+Json timeBoomerAmg(System<double>& system, const Settings& settings) {
+  constexpr int mostCycles = 2000;
+  const int functions = settings.coordinates.rows > 0 && system.host.rows % 3 == 0 ? 3 : 1;
+  BoomerAmg amg(system);
+  Json best{{"engine", "BoomerAMG"}, {"correct", true}};
+  for (const auto& [variant, choice] : {std::pair("Chebyshev", AmgSettings{true, false, functions}),
+                                        {"l1-Jacobi", {false, false, functions}},
+                                        {"Chebyshev, aggressive", {true, true, functions}},
+                                        {"l1-Jacobi, aggressive", {false, true, functions}}}) {
+    Json row{{"engine", "BoomerAMG"}, {"variant", variant}};
+    std::vector<double> setups;
+    const auto run = [&, choice = choice](int most) {
+      setups.push_back(timeOnce(system.executor, [&] { amg.setUp(choice, tolerance<double>, most); }));
+      const double solve = timeOnce(system.executor, [&] { row["iterations"] = amg.solve(); });
+      amg.finish();
+      return setups.back() + solve;
+    };
+    run(1);  // which warms its pool
+    setups.clear();
+    row["total_ms"] = medianOfThree(settings, [&] { return run(mostCycles); });
+    row["setup_ms"] = median(setups);
+    // It trusts its recurrence, as the library loops do.
+    checkResidual(system, 100 * tolerance<double>, row);
+    if (row["correct"] == true && (!best.contains("total_ms") || row["total_ms"] < best["total_ms"])) best = row;
+    if (row["correct"] == false && !best.contains("total_ms")) best["cut_off_ms"] = row["total_ms"];
+  }
+  return best;
+}
+#endif
 
 /// A loop that has taken longer than `limit`, the best so far, is cut off.
 template <class Scalar>
@@ -256,8 +308,20 @@ Json timeIc0(const Executor& executor, const io::Matrix<Scalar>& matrix, const S
 template <class Scalar>
 Json timeCg(const Executor& executor, const io::Matrix<Scalar>& matrix, const Settings& settings) {
   Json rows = Json::array();
-  System<Scalar> system(executor, matrix, 1);
-  if (settings.wants("Trigon_CG")) rows.push_back(timeOurCg(system, settings));
+  System<Scalar> system(executor, matrix, manyColumns);
+  for (const CgVariant& variant : {CgVariant{"default", "auto", true, 1},
+                                   {"no coordinates", "auto", false, 1},
+                                   {"8 columns", "auto", true, manyColumns},
+                                   {"IC0", "Trigon_IC0", false, 1},
+                                   {"TwoLevel", "Trigon_TwoLevel", true, 1}}) {
+    const bool same = variant.label == std::string("no coordinates") && settings.coordinates.rows == 0;
+    if (settings.wants("Trigon_CG") && !same) rows.push_back(timeOurCg(system, variant, settings));
+  }
+#ifdef TRIGON_HAVE_HYPRE
+  if constexpr (std::is_same_v<Scalar, double>) {
+    if (executor.onGpu() && settings.wants("BoomerAMG")) rows.push_back(timeBoomerAmg(system, settings));
+  }
+#endif
   if (haveCusparse(executor) && settings.wants("cuSPARSE_CG")) {
     const io::Matrix<Scalar> colored = permuted(matrix, greedyColorOrder(matrix));
     System<Scalar> coloredSystem(executor, colored, 1);

@@ -56,22 +56,27 @@ void print(const Json& row) {
 
 template <class Scalar>
 void run(const core::Executor& executor, const std::string& scalar, const std::vector<std::string>& matrices,
-         const std::vector<std::string>& parts, const Settings& settings, Json& results) {
+         const std::vector<std::string>& parts, Settings settings, Json& results) {
   Settings briefly = settings;
   briefly.seconds = 0;
   for (const std::string& name : warmUps) {
+    briefly.coordinates = gallery::coordinates(name);
     for (const std::string& part : parts) allParts<Scalar>().at(part)(executor, gallery::make<Scalar>(name), briefly);
   }
   // Meshes take seconds each, so all are made at once, and before any timing.
   std::vector<std::future<io::Matrix<Scalar>>> loaded;
+  std::vector<std::future<io::Vectors<double>>> points;
   loaded.reserve(matrices.size());
   for (const std::string& name : matrices) {
     loaded.push_back(std::async(std::launch::async, [&] { return gallery::load<Scalar>(name, settings.cache); }));
+    points.push_back(std::async(std::launch::async, gallery::coordinates, name));
   }
   for (const auto& matrix : loaded) matrix.wait();
+  for (const auto& each : points) each.wait();
 
   for (std::size_t m = 0; m < matrices.size(); ++m) {
     const io::Matrix<Scalar> matrix = loaded[m].get();
+    settings.coordinates = points[m].get();
     for (const std::string& part : parts) {
       for (const Json& measured : allParts<Scalar>().at(part)(executor, matrix, settings)) {
         Json row{{"part", part}, {"matrix", gallery::shortName(matrices[m])}, {"scalar", scalar}};
@@ -104,7 +109,7 @@ int runBenchmark(int argc, char** argv) {
   app.add_option("matrices", matrices, "Matrix Market files, Nastran decks or gallery names (default: the suite)");
   addList("--parts", parts, "What to time (default: all)")->check(CLI::IsMember(allParts<double>()));
   addList("--engines", settings.engines,
-          "Solver names, cuDSS, CHOLMOD, MUMPS or cuSPARSE_CG (default: all that can run)");
+          "Solver names, cuDSS, CHOLMOD, MUMPS, BoomerAMG or cuSPARSE_CG (default: all that can run)");
   addList("--scalars", scalars, "Scalar types (default: double)")->check(CLI::IsMember(runners));
   app.add_option("--device", settings.device, "Where to run")->check(CLI::IsMember({"auto", "cuda", "host"}));
   app.add_option("--seconds", settings.seconds, "How long to repeat each step")->capture_default_str();

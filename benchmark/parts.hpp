@@ -13,7 +13,8 @@ Json timeDirectSolvers(const core::Executor& executor, const io::Matrix<Scalar>&
 template <class Scalar>
 Json timeIc0(const core::Executor& executor, const io::Matrix<Scalar>& matrix, const Settings& settings);
 
-/// Whole solves by Trigon_CG, and by the loop of library calls that goes by the name cuSPARSE_CG.
+/// Whole solves by Trigon_CG, by hypre's CG with BoomerAMG, and by the loop of library calls that goes by the name
+/// cuSPARSE_CG.
 template <class Scalar>
 Json timeCg(const core::Executor& executor, const io::Matrix<Scalar>& matrix, const Settings& settings);
 

@@ -11,10 +11,12 @@ add_library(trigon_core
   algebra/algebra.cpp
   algebra/assembly.cu
   algebra/products.cu
+  algebra/ties.cu
   algebra/vectors.cu
   sparse/boundary_rows.cu
   sparse/input_pattern.cu
   sparse/matrix.cu
+  sparse/nodes.cu
   sparse/prepared_matrix.cu
   sparse/row_permutation.cu
   engine/inverse.cpp
@@ -59,7 +61,6 @@ add_library(trigon_core
   direct/safeguards/safeguards.cpp
   direct/safeguards/spectrum.cu
   direct/multifrontal.cpp
-  iterative/triangular/block_pattern.cu
   iterative/triangular/levels.cu
   iterative/triangular/packs.cu
   iterative/triangular/schedule.cu
@@ -69,6 +70,14 @@ add_library(trigon_core
   iterative/ic0/factor_size.cu
   iterative/ic0/ic0_engine.cpp
   iterative/ic0/ic0_ordering.cu
+  iterative/ic0/padding.cu
+  iterative/coarse/aggregates.cu
+  iterative/coarse/coarse_level.cpp
+  iterative/coarse/coarse_solver.cpp
+  iterative/coarse/galerkin.cu
+  iterative/coarse/motions.cu
+  iterative/coarse/prolongator.cu
+  iterative/cg/escalation.cpp
   iterative/cg/fused_iteration.cu
   iterative/cg/general_iteration.cu
   iterative/cg/linear_system.cu

@@ -6,6 +6,7 @@ add_library(trigon_mpi
   factorization.cpp
   gathering.cpp
   layout.cpp
+  near_null_space.cpp
   split_checks.cpp
   split_matrix.cpp)
 add_library(Trigon::mpi ALIAS trigon_mpi)

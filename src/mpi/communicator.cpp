@@ -9,6 +9,10 @@
 
 #include "Trigon/core/errors.hpp"
 
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
 namespace Trigon::mpi {
 namespace {
 
@@ -64,6 +68,14 @@ std::vector<Route::Run> runsOf(const std::vector<std::int64_t>& counts) {
 }
 
 }  // namespace
+
+bool takesDeviceMemory() {
+#if defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA)
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
 
 Communicator::Communicator(MPI_Comm comm) {
   check(MPI_Comm_rank(comm, &rank_));
@@ -139,7 +151,16 @@ Route Communicator::routeTo(int root, std::int64_t count) const {
   return route(counts);
 }
 
-void Communicator::sendBytes(const Route& route, const char* items, char* received, std::int64_t bytesEach) const {
+Route Communicator::routeTo(int root, const std::vector<std::int64_t>& starts) const {
+  std::vector<std::int64_t> counts(size_);
+  std::adjacent_difference(starts.begin() + 1, starts.end(), counts.begin());
+  Route route{{}, rank_ == root ? runsOf(counts) : std::vector<Route::Run>()};
+  if (counts[rank_] > 0) route.outgoing.push_back({root, 0, counts[rank_]});
+  return route;
+}
+
+void Communicator::sendBytes(const Route& route, const void* items, void* received, std::int64_t bytesEach) const {
+  char* target = static_cast<char*>(received);
   std::vector<MPI_Request> requests;
   const auto post = [&](const std::vector<Route::Run>& runs, auto* data, auto start) {
     const char* own = nullptr;
@@ -156,14 +177,14 @@ void Communicator::sendBytes(const Route& route, const char* items, char* receiv
     }
     return own;
   };
-  post(route.incoming, received, MPI_Irecv);
-  const char* own = post(route.outgoing, items, MPI_Isend);
+  post(route.incoming, target, MPI_Irecv);
+  const char* own = post(route.outgoing, static_cast<const char*>(items), MPI_Isend);
   // Messages move only while this thread is inside MPI, so another one copies a long run of the rank's own.
   std::future<void> copied;
   for (const Route::Run& run : route.incoming) {
     if (run.rank != rank_) continue;
     const std::int64_t bytes = run.count * bytesEach;
-    const auto copy = [=] { std::copy_n(own, bytes, received + run.first * bytesEach); };
+    const auto copy = [=] { std::copy_n(own, bytes, target + run.first * bytesEach); };
     if (bytes < longRun || requests.empty() || !allowsThreads()) {
       copy();
     } else {

@@ -28,6 +28,9 @@ struct Route {
   Route reversed() const { return {incoming, outgoing}; }
 };
 
+/// Whether MPI says that it sends from and to a GPU's memory.
+bool takesDeviceMemory();
+
 class Communicator {
  public:
   /// This process alone.
@@ -59,10 +62,13 @@ class Communicator {
   /// The route on which this rank sends counts[r] items to each rank r.
   Route route(const std::vector<std::int64_t>& counts) const;
   Route routeTo(int root, std::int64_t count) const;
+  /// The same without a message, from the running totals of all ranks' counts.
+  Route routeTo(int root, const std::vector<std::int64_t>& starts) const;
 
+  void sendBytes(const Route& route, const void* items, void* received, std::int64_t bytesEach) const;
   template <class T>
   void send(const Route& route, const T* items, T* received) const {
-    sendBytes(route, reinterpret_cast<const char*>(items), reinterpret_cast<char*>(received), sizeof(T));
+    sendBytes(route, items, received, sizeof(T));
   }
   template <class T>
   std::vector<T> send(const Route& route, const T* items) const {
@@ -75,7 +81,6 @@ class Communicator {
  private:
   void reduce(double* values, int count, MPI_Op operation) const;
   void broadcastBytes(int root, void* data, std::size_t bytes) const;
-  void sendBytes(const Route& route, const char* items, char* received, std::int64_t bytesEach) const;
 
   std::shared_ptr<MPI_Comm> comm_;
   int rank_ = 0;

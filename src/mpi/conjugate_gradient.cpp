@@ -20,10 +20,11 @@ ConjugateGradient<Scalar>::ConjugateGradient(std::string preconditioner, core::O
     : preconditioner_(std::move(preconditioner)), options_(std::move(options)) {}
 
 template <class Scalar>
-void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source) {
+void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source,
+                                          const FetchNearNullSpace<Scalar>& nearNullSpace) {
   if (distribution_) {
     try {
-      return load(source);
+      return load(source, nearNullSpace);
     } catch (const PatternChanged&) {
       local_.reset();
     }
@@ -37,11 +38,12 @@ void ConjugateGradient<Scalar>::setMatrix(MatrixSource<Scalar>& source) {
     distribution_.reset();
     throw;
   }
-  load(source);
+  load(source, nearNullSpace);
 }
 
 template <class Scalar>
-void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source) {
+void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source, const FetchNearNullSpace<Scalar>& nearNullSpace) {
+  const NearNullSpace<Scalar> given = distribution_->nearNullSpace(source, nearNullSpace);
   distribution_->withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) {
     if (!local_) {
       core::Options own = options_;
@@ -49,11 +51,16 @@ void ConjugateGradient<Scalar>::load(MatrixSource<Scalar>& source) {
       local_.emplace(preconditioner_, own, distribution_->placement());
     }
     if (distribution_->severalWork()) {
-      local_->setMatrix(matrix, distribution_->split().coupling().view(), halo_);
+      local_->setMatrix(matrix, distribution_->split().coupling().view(), halo_, given.view());
     } else {
-      local_->setMatrix(matrix);
+      local_->setMatrix(matrix, given.view());
     }
   });
+  summarize();
+}
+
+template <class Scalar>
+void ConjugateGradient<Scalar>::summarize() {
   summary_ = distribution_->summarize(local_ ? Summary{local_->statistics(), local_->describe()} : Summary{});
 }
 
@@ -69,6 +76,9 @@ std::vector<core::CgResult> ConjugateGradient<Scalar>::solve(const FetchOperands
     results.resize(columns);
     for (core::CgResult& result : results) distribution_->comm().broadcast(distribution_->root(), result);
   }
+  // The solve may have added the coarse level.
+  if (distribution_->comm().any(local_ && local_->statistics().coarseRows != summary_.statistics.coarseRows))
+    summarize();
   return results;
 }
 

@@ -64,6 +64,7 @@ Distribution<Scalar>::Distribution(MatrixSource<Scalar>& source, Scope scope, co
   }
   workingRows_ = static_cast<int>(shares[comm().rank() + 1] - shares[comm().rank()]);
   if (gather || comm().any(!(layout.domain == layout.own() && layout.range == layout.own()))) {
+    shares_ = shares;
     domain_.emplace(comm(), shares, layout.domain);
     if (comm().any(!(layout.range == layout.domain))) range_.emplace(comm(), shares, layout.range);
   }
@@ -78,13 +79,26 @@ core::Placement Distribution<Scalar>::placement() const {
 }
 
 template <class Scalar>
+void Distribution<Scalar>::requireSame(const Layout& current) const {
+  if (&current != layout_.get() && !(current == *layout_)) failOnNewPattern();
+}
+
+template <class Scalar>
+NearNullSpace<Scalar> Distribution<Scalar>::nearNullSpace(MatrixSource<Scalar>& source,
+                                                          const FetchNearNullSpace<Scalar>& fetch) const {
+  const std::shared_ptr<const Layout> current = source.layout();
+  current->comm.together([&] { requireSame(*current); });
+  return bring(fetch, *current, shares_);
+}
+
+template <class Scalar>
 void Distribution<Scalar>::withMatrix(MatrixSource<Scalar>& source, bool values,
                                       const std::function<void(const core::CsrView<Scalar>&)>& work) {
   std::shared_ptr<const Layout> current = source.layout();
   const HostPattern* copy = gathered_ ? &gathered_->pattern() : split_ ? &split_->block() : nullptr;
   core::CsrView<Scalar> matrix;
   current->comm.together([&] {
-    if (current != layout_ && !(*current == *layout_)) failOnNewPattern();
+    requireSame(*current);
     matrix = source.rows(copies() ? Memory::host : Memory::device);
     if (!copies()) return;
     if (!local_.equals(matrix.pattern)) failOnNewPattern();
@@ -171,6 +185,7 @@ Summary Distribution<Scalar>::summarize(Summary own) const {
   comm().broadcast(root_, s.device);
   comm().broadcast(root_, s.inertia);
   comm().broadcast(root_, s.plans);
+  comm().broadcast(root_, s.coarseRows);
   for (std::string* text : {&s.solver, &s.ordering, &s.method, &own.description}) comm().broadcast(root_, *text);
   own.description += (severalWork() ? " (the block of rank " : " (on rank ") + std::to_string(root_) + " of " +
                      std::to_string(comm().size()) + ")";

@@ -10,6 +10,7 @@
 #include "Trigon/core/factorization.hpp"
 #include "mpi/exchange.hpp"
 #include "mpi/gathered_matrix.hpp"
+#include "mpi/near_null_space.hpp"
 #include "mpi/split_checks.hpp"
 
 namespace Trigon::mpi {
@@ -71,10 +72,14 @@ class Distribution {
   void withVectors(const FetchOperands<Scalar>& fetch, Access access,
                    const std::function<void(const Operands<Scalar>&)>& work, const std::function<void()>& idle = {});
 
+  /// This rank's part, for the matrix that withMatrix() gives it. Throws PatternChanged for other maps.
+  NearNullSpace<Scalar> nearNullSpace(MatrixSource<Scalar>& source, const FetchNearNullSpace<Scalar>& fetch) const;
+
   /// Adds up the working ranks' figures.
   Summary summarize(Summary own) const;
 
  private:
+  void requireSame(const Layout& current) const;
   /// The position of row 0 of the matrix that this rank works on.
   std::int64_t origin() const { return gathered_ ? 0 : layout_->first(); }
 
@@ -95,6 +100,7 @@ class Distribution {
 
   std::optional<Exchange<Scalar>> domain_;  ///< if the vectors have to move
   std::optional<Exchange<Scalar>> range_;   ///< if it differs from that
+  std::vector<std::int64_t> shares_;        ///< where they go then
   std::vector<Scalar> b_, x_;
 };
 

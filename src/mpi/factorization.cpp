@@ -15,7 +15,8 @@ std::vector<core::OptionSpec> judgedByCaller(const core::SolverInfo& solver) {
 template <class Scalar>
 Factorization<Scalar>::Factorization(const core::SolverInfo& solver, const core::Options& options,
                                      MatrixSource<Scalar>& source, core::AnalysisCache* cache)
-    : distribution_(source, solver.kind == core::SolverInfo::Kind::direct ? Scope::wholeMatrix : Scope::ownBlock,
+    : coarseLevel_(solver.coarseLevel),
+      distribution_(source, solver.kind == core::SolverInfo::Kind::direct ? Scope::wholeMatrix : Scope::ownBlock,
                     options) {
   distribution_.withMatrix(source, false, [&](const core::CsrView<Scalar>& matrix) {
     const core::Placement placement = distribution_.placement();
@@ -26,14 +27,20 @@ Factorization<Scalar>::Factorization(const core::SolverInfo& solver, const core:
     }
     if (distribution_.copies()) distribution_.copyValuesTo(local_->valueBuffer());
   });
+  if (coarseLevel_ && distribution_.severalWork()) halo_ = distribution_.split().halo();
   summarize();
 }
 
 template <class Scalar>
-void Factorization<Scalar>::factor(MatrixSource<Scalar>& source) {
+void Factorization<Scalar>::factor(MatrixSource<Scalar>& source, const FetchNearNullSpace<Scalar>& nearNullSpace) {
+  const NearNullSpace<Scalar> own =
+      coarseLevel_ ? distribution_.nearNullSpace(source, nearNullSpace) : NearNullSpace<Scalar>();
   distribution_.withMatrix(source, true, [&](const core::CsrView<Scalar>& matrix) {
-    distribution_.copies() ? local_->refactor(matrix.values) : local_->factor(matrix);
+    distribution_.copies() ? local_->refactor(matrix.values, core::Memory::host, own.view())
+                           : local_->factor(matrix, own.view());
   });
+  if (halo_.sum)
+    distribution_.comm().together([&] { local_->connect(distribution_.split().coupling().view(), halo_); });
   summarize();
 }
 
@@ -42,7 +49,7 @@ bool Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode
                                   const std::function<void()>& meanwhile) {
   bool solved = true;
   distribution_.withVectors(
-      fetch, {mode != core::Mode::plain, beta != Scalar(0)},
+      fetch, {mode != core::Mode::plain, beta != Scalar(0), static_cast<bool>(halo_.sum)},
       [&](const Operands<Scalar>& own) { solved = local_->solve(own.b, own.x, mode, alpha, beta, meanwhile); },
       meanwhile);
   if (distribution_.scope() == Scope::wholeMatrix) distribution_.comm().broadcast(distribution_.root(), solved);

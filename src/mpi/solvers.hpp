@@ -15,7 +15,8 @@ std::vector<core::OptionSpec> judgedByCaller(const core::SolverInfo& solver);
 /// The options of ConjugateGradient with one of core::cgPreconditioners().
 std::vector<core::OptionSpec> cgOptions(const std::string& preconditioner);
 
-/// A direct solver factors the whole matrix on one rank. A preconditioner factors each rank's own block.
+/// A direct solver factors the whole matrix on one rank. A preconditioner factors each rank's own block, and its
+/// coarse level spans them all.
 template <class Scalar>
 class Factorization {
  public:
@@ -23,7 +24,7 @@ class Factorization {
   Factorization(const core::SolverInfo& solver, const core::Options& options, MatrixSource<Scalar>& source,
                 core::AnalysisCache* cache = nullptr);
 
-  void factor(MatrixSource<Scalar>& source);
+  void factor(MatrixSource<Scalar>& source, const FetchNearNullSpace<Scalar>& nearNullSpace = {});
   /// x = alpha op(M)^-1 b + beta x, after factor() has succeeded. Returns what the core's solve does. Every rank calls
   /// `meanwhile`, as the core does.
   bool solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta,
@@ -36,7 +37,9 @@ class Factorization {
  private:
   void summarize();
 
+  const bool coarseLevel_;
   Distribution<Scalar> distribution_;
+  core::Halo<Scalar> halo_;  ///< if a coarse level spans several ranks
   std::optional<core::Factorization<Scalar>> local_;
   Summary summary_;
 };
@@ -48,7 +51,7 @@ class ConjugateGradient {
   ConjugateGradient(std::string preconditioner, core::Options options);
 
   /// Keeps its plans while the pattern stays the same.
-  void setMatrix(MatrixSource<Scalar>& source);
+  void setMatrix(MatrixSource<Scalar>& source, const FetchNearNullSpace<Scalar>& nearNullSpace = {});
   /// After setMatrix() has succeeded.
   std::vector<core::CgResult> solve(const FetchOperands<Scalar>& fetch, const core::CgControl& control);
   /// Whether this is the one rank that speaks for those that iterate.
@@ -57,7 +60,8 @@ class ConjugateGradient {
   const Summary& summary() const { return summary_; }
 
  private:
-  void load(MatrixSource<Scalar>& source);
+  void load(MatrixSource<Scalar>& source, const FetchNearNullSpace<Scalar>& nearNullSpace);
+  void summarize();
 
   std::string preconditioner_;
   core::Options options_;

@@ -64,10 +64,17 @@ void SplitMatrix<Scalar>::load(const Scalar* values, Scalar* block) {
 
 template <class Scalar>
 core::Halo<Scalar> SplitMatrix<Scalar>::halo() const {
-  const auto exchange = std::make_shared<Exchange<Scalar>>(layout_->comm, layout_->starts, Positions(ghosts_));
+  const Communicator& comm = layout_->comm;
+  const auto exchange = std::make_shared<Exchange<Scalar>>(comm, layout_->starts, Positions(ghosts_));
   return {static_cast<int>(ghosts_.size()), exchange->rows(),
           [exchange](const Scalar* sent, Scalar* received) { exchange->fromOwners(sent, received); },
-          [comm = layout_->comm](double* values, int count) { comm.sum(values, count); }};
+          [comm](double* values, int count) { comm.sum(values, count); }, comm.rank(), comm.size(),
+          [comm](const core::Shares& shares, std::size_t bytesEach, bool toRoot, const void* from, void* to) {
+            const Route route = comm.routeTo(shares.root, shares.starts);
+            comm.sendBytes(toRoot ? route : route.reversed(), from, to, static_cast<std::int64_t>(bytesEach));
+          },
+          // The ghosts are in the order of their owners, so the exchange is nothing but MPI's.
+          takesDeviceMemory()};
 }
 
 TRIGON_INSTANTIATE_CLASS(SplitMatrix);

@@ -36,10 +36,10 @@ class Factor {
     }
     reporting(a, [&] {
       try {
-        factorNow();
+        factorNow(a);
       } catch (const PatternChanged&) {
         factorization_.reset();
-        factorNow();
+        factorNow(a);
       }
       if (self_->factortype == MAT_FACTOR_CHOLESKY && statistics().method == "LU") {
         throw InvalidArgument(
@@ -135,9 +135,9 @@ class Factor {
     logged(Event::analyze, [&] { factorization_.emplace(*solver_, options_, matrix_); });
   }
 
-  void factorNow() {
+  void factorNow(Mat a) {
     if (!factorization_) analyzeNow();
-    logged(Event::factor, [&] { factorization_->factor(matrix_); });
+    logged(Event::factor, [&] { factorization_->factor(matrix_, nearNullSpaceOf(a)); });
   }
 
   /// What the values or the memory rule out is a state of the factor, as in PETSc's own, unless errors were asked for.

@@ -43,7 +43,7 @@ class FusedCg {
     }
     call(PCSetType(pc, PCNONE));
 
-    core::OptionSpec name{"Preconditioner", wish_, {}, "Each rank preconditions its own block with this."};
+    core::OptionSpec name{"Preconditioner", wish_, {}, "auto is IC0, and a coarse level if that will pay."};
     for (const core::SolverInfo& info : core::cgPreconditioners()) name.choices.push_back(info.name);
     const auto chosen = std::get<std::string>(readOptions(objectOf(self_), stem, {name}).at(name.name));
     options_ = readOptions(objectOf(self_), stem, mpi::cgOptions(chosen));
@@ -88,7 +88,7 @@ class FusedCg {
     if (stampOf(a) == loaded_) return;
     loaded_ = {};
     matrix_.follow(a);
-    logged(Event::factor, [&] { cg_->setMatrix(matrix_); });
+    logged(Event::factor, [&] { cg_->setMatrix(matrix_, nearNullSpaceOf(a)); });
     loaded_ = stampOf(a);
   }
 

@@ -91,4 +91,28 @@ void withOperands(Mat b, Mat x, const core::Placement& placement, const Solve& s
   lend<Mat>(b, TRIGON_ACCESS(MatDense, Read), x, TRIGON_ACCESS(MatDense, Write), placement, solve);
 }
 
+mpi::FetchNearNullSpace<PetscScalar> nearNullSpaceOf(Mat a) {
+  return [a] {
+    mpi::NearNullSpace<PetscScalar> result;
+    MatNullSpace space = nullptr;
+    call(MatGetNearNullSpace(a, &space));
+    if (space == nullptr) return result;
+    PetscBool constant = PETSC_FALSE;
+    PetscInt count = 0;
+    PetscInt rows = 0;
+    const Vec* vectors = nullptr;
+    call(MatNullSpaceGetVecs(space, &constant, &count, &vectors));
+    call(MatGetLocalSize(a, nullptr, &rows));
+    result.vectors = {static_cast<int>(rows), static_cast<int>(count) + (constant == PETSC_TRUE ? 1 : 0)};
+    std::vector<PetscScalar>& values = result.vectors.values;
+    if (constant == PETSC_TRUE) values.assign(rows, 1);
+    for (PetscInt k = 0; k < count; ++k) {
+      const Loan<Vec, const PetscScalar> loan(vectors[k], TRIGON_ACCESS(Vec, Read), false);
+      if (loan.view.rows != rows) throw InvalidArgument("The near null space's vectors do not fit the matrix.");
+      values.insert(values.end(), loan.view.data, loan.view.data + rows);
+    }
+    return result;
+  };
+}
+
 }  // namespace Trigon::petsc

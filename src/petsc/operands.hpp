@@ -14,4 +14,7 @@ using Solve = std::function<void(const mpi::FetchOperands<PetscScalar>&)>;
 void withOperands(Vec b, Vec x, const core::Placement& placement, bool readsX, const Solve& solve);
 void withOperands(Mat b, Mat x, const core::Placement& placement, const Solve& solve);
 
+/// What MatSetNearNullSpace has given the matrix, which must outlive the result.
+mpi::FetchNearNullSpace<PetscScalar> nearNullSpaceOf(Mat a);
+
 }  // namespace Trigon::petsc

@@ -33,7 +33,7 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
   Teuchos::RCP<Base> clone() const override { return Teuchos::rcp(new BelosManager(solver_->name())); }
 
   void setParameters(const Teuchos::RCP<Teuchos::ParameterList>& list) override {
-    if (!list.is_null()) solver_->setParameters(*list);
+    if (!list.is_null()) nearNullSpace_.setParameters(*solver_, *list);
   }
   Teuchos::RCP<const Teuchos::ParameterList> getValidParameters() const override {
     return Teuchos::parameterList(solver_->validParameters());
@@ -117,9 +117,11 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
     Teuchos::ParameterList list = ours->solver().currentParameters();
     if (list.get<std::string>("Device") == "auto") list.remove("Device");  // the manager's own choice then holds
     solver_->setParameters(list.set("Preconditioner", ours->solver().name()));
+    nearNullSpace_.adopt(*solver_, ours->nearNullSpace());
   }
 
   std::unique_ptr<NamedSolver<Scalar>> solver_;
+  TpetraNearNullSpace<Scalar, LO, GO, Node> nearNullSpace_;
   Teuchos::RCP<Problem> problem_;
   std::optional<System> system_;
   const Operator* followed_ = nullptr;

@@ -9,6 +9,7 @@
 
 #include "Trigon/Reports.hpp"
 #include "trilinos/describe.hpp"
+#include "trilinos/tpetra_near_null_space.hpp"
 #include "trilinos/tpetra_system.hpp"
 
 namespace Trigon::adapters {
@@ -41,7 +42,7 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
   }
 
   /// New options take effect with the next initialize() or compute().
-  void setParameters(const Teuchos::ParameterList& list) override { solver_.setParameters(list); }
+  void setParameters(const Teuchos::ParameterList& list) override { nearNullSpace_.setParameters(solver_, list); }
   void initialize() override { solver_.analyze(system()); }
   void compute() override { solver_.factor(system()); }
 
@@ -85,6 +86,7 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
   }
 
   const NamedSolver<Scalar>& solver() const { return solver_; }
+  const auto& nearNullSpace() const { return nearNullSpace_; }
   const core::Statistics& statistics() const override { return solver_.statistics(); }
   std::string description() const override { return solver_.description(); }
   void describe(Teuchos::FancyOStream& out, const Teuchos::EVerbosityLevel level) const override {
@@ -108,6 +110,7 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
   }
 
   mutable NamedFactorization<Scalar> solver_;
+  TpetraNearNullSpace<Scalar, LO, GO, Node> nearNullSpace_;
   VectorMaps vectorMaps_;
   Teuchos::RCP<const Matrix> a_;
   mutable std::optional<System> system_;

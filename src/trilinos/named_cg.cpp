@@ -31,7 +31,7 @@ OptionTable cgTable(double tolerance) {
        {"Norm of Initial Residual", "Norm of RHS", "None"},
        "What the residual is divided by."},
       {preconditionerKey, std::string(core::defaultCgPreconditioner), names,
-       "Each rank preconditions its own block with this."},
+       "auto is Trigon_IC0, to which a solve adds the coarse level of Trigon_TwoLevel if that will pay."},
       mpi::gatherOption(),
       {verbosityKey,
        0,
@@ -86,7 +86,7 @@ void NamedCg<Scalar>::refresh(MatrixSource<Scalar>& source) {
     setup_ = std::move(requested);
     cg_.emplace(setup_.first, setup_.second);
   }
-  this->timeFactor([&] { cg_->setMatrix(source); });
+  this->timeFactor([&] { cg_->setMatrix(source, this->nearNullSpace()); });
   this->setSummary(cg_->summary());
   ready_ = true;
 }
@@ -113,6 +113,7 @@ Outcome NamedCg<Scalar>::solveWith(const core::Options& overrides, const FetchOp
   Outcome outcome{true};
   const double secondsBefore = this->solveStep().seconds();
   this->timeSolve([&] { outcome.columns = cg_->solve(fetch, control); });
+  this->setSummary(cg_->summary());
   int index = 0;
   for (const core::CgResult& column : outcome.columns) {
     const int reasons =

@@ -72,7 +72,7 @@ template <class Scalar>
 void NamedFactorization<Scalar>::factor(MatrixSource<Scalar>& source) {
   if (!analyzed() || optionsChanged()) analyze(source);
   factored_ = false;
-  this->timeFactor([&] { factorization_->factor(source); });
+  this->timeFactor([&] { factorization_->factor(source, this->nearNullSpace()); });
   this->setSummary(factorization_->summary());
   factored_ = true;
 }

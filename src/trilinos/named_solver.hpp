@@ -39,6 +39,13 @@ class NamedSolver {
   Teuchos::ParameterList validParameters() const { return toParameters(name_, table_); }
   Teuchos::ParameterList currentParameters() const { return toParameters(name_, table_, given_); }
 
+  virtual bool hasCoarseLevel() const = 0;
+  /// For the factorizations from now on.
+  void setNearNullSpace(mpi::FetchNearNullSpace<Scalar> fetch) {
+    nearNullSpace_ = std::move(fetch);
+    followedLayout_.reset();
+  }
+
   /// Gets ready to solve with the matrix as it is now, redoing no more than has changed.
   void follow(MatrixSource<Scalar>& source);
   /// Follows the matrix, and solves.
@@ -68,6 +75,7 @@ class NamedSolver {
 
   const core::OptionValue& option(const std::string& key) const { return resolved_.at(key); }
   const core::Options& given() const { return given_; }
+  const mpi::FetchNearNullSpace<Scalar>& nearNullSpace() const { return nearNullSpace_; }
   void setSummary(mpi::Summary summary) { summary_ = std::move(summary); }
   void clearSummary() { summary_ = {{name_}, name_ + ", not set up"}; }
   void timeFactor(const std::function<void()>& work) { factorStep_.run(work); }
@@ -78,6 +86,7 @@ class NamedSolver {
   OptionTable table_;
   OtherKeys otherKeys_;
   core::Options given_, resolved_;
+  mpi::FetchNearNullSpace<Scalar> nearNullSpace_;
   mpi::Summary summary_;
   Step factorStep_, solveStep_;
   std::shared_ptr<const mpi::Layout> followedLayout_;
@@ -116,6 +125,7 @@ class NamedFactorization final : public NamedSolver<Scalar> {
   void forgetAnalysis();
   void forgetFactor() { factored_ = false; }
   bool isDirect() const { return solver_.kind == core::SolverInfo::Kind::direct; }
+  bool hasCoarseLevel() const override { return solver_.coarseLevel; }
   bool analyzed() const { return factorization_.has_value(); }
   bool factored() const { return factored_; }
   /// Whether setParameters has changed an option since the analysis.
@@ -147,6 +157,7 @@ class NamedCg final : public NamedSolver<Scalar> {
   NamedCg();
 
   void setParameters(const Teuchos::ParameterList& list) override;
+  bool hasCoarseLevel() const override { return true; }
   Outcome solveSystem(MatrixSource<Scalar>& source, const FetchOperands<Scalar>& fetch,
                       const Progress& progress) override {
     this->follow(source);

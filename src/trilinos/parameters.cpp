@@ -49,6 +49,7 @@ void collect(const Teuchos::ParameterList& list, const std::string& owner, const
     const auto inTable = [&](auto matches) {
       return std::any_of(table.begin(), table.end(), [&](const auto& spec) { return matches(spec.name, key); });
     };
+    if (key == coordinatesKey || key == nullspaceKey) continue;
     if (!entry.isList()) {
       if (inTable(std::equal_to<>())) {
         given[key] = toOption(entry, key, owner);

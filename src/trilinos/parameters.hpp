@@ -11,6 +11,10 @@ namespace Trigon::adapters {
 
 using OptionTable = std::vector<core::OptionSpec>;
 
+/// MueLu's keys for multivectors, which are no options and are passed over here.
+inline constexpr const char* coordinatesKey = "Coordinates";
+inline constexpr const char* nullspaceKey = "Nullspace";
+
 enum class OtherKeys {
   refuse,
   /// For lists that Trilinos shares between solvers. A key that looks like a misspelling of ours is still refused.

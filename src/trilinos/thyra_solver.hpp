@@ -15,6 +15,7 @@
 #include "Trigon/Reports.hpp"
 #include "trilinos/named_solver.hpp"
 #include "trilinos/names.hpp"
+#include "trilinos/tpetra_near_null_space.hpp"
 #include "trilinos/tpetra_system.hpp"
 
 namespace Trigon::adapters {
@@ -56,7 +57,7 @@ class ThyraSolver final : public virtual Thyra::LinearOpWithSolveBase<Scalar>, p
 
   void initialize(const typename Types::Source& source, const Teuchos::ParameterList* list) {
     uninitialize();
-    if (list != nullptr) solver_->setParameters(*list);
+    if (list != nullptr) nearNullSpace_.setParameters(*solver_, *list);
     solver_->follow(system_.emplace(Types::matrixOf(*source)));
     source_ = source;
   }
@@ -147,6 +148,7 @@ class ThyraSolver final : public virtual Thyra::LinearOpWithSolveBase<Scalar>, p
   }
 
   std::unique_ptr<NamedSolver<Scalar>> solver_;
+  TpetraNearNullSpace<Scalar, typename Types::LO, typename Types::GO, typename Types::Node> nearNullSpace_;
   std::optional<typename Types::System> system_;
   typename Types::Source source_;
 };

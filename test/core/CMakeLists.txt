@@ -15,6 +15,7 @@ trigon_add_core_tests(square square_test.cpp)
 trigon_add_core_tests(iterative
   algebra_test.cpp
   cg_verdict_test.cpp
+  coarse_level_test.cpp
   conjugate_gradient_test.cpp
   ic0_test.cpp
   reported_faults_test.cpp

@@ -1,9 +1,5 @@
-// Trigon_CG with each preconditioner, on one rank and on several.
+// Trigon_CG with each preconditioner.
 #include "Trigon/core/conjugate_gradient.hpp"
-
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 
 #include "iterative_support.hpp"
 
@@ -30,25 +26,15 @@ class Cg : public OnDevice<C> {
       SCOPED_TRACE(info.name);
       Solver solver = makeCg(info.name);
       test(solver);
-      EXPECT_EQ(solver.statistics().solver, info.name);
+      const bool coarse = solver.statistics().coarseRows > 0;
+      EXPECT_EQ(solver.statistics().solver, info.name != "auto" ? info.name
+                                            : coarse            ? "Trigon_TwoLevel"
+                                                                : "Trigon_IC0");
       EXPECT_EQ(solver.statistics().device, C::memory);
     }
   }
 };
 TYPED_TEST_SUITE(Cg, AllCases, CaseNames);
-
-template <class Scalar>
-double relativeResidual(const Matrix<Scalar>& a, const Scalar* x, const Scalar* b) {
-  double residual = 0;
-  double normB = 0;
-  for (int i = 0; i < a.rows; ++i) {
-    Exact sum = b[i];
-    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) sum -= Exact(a.values[k]) * Exact(x[a.columns[k]]);
-    residual = std::hypot(residual, std::abs(sum));
-    normB = std::hypot(normB, std::abs(b[i]));
-  }
-  return residual / normB;
-}
 
 /// Solves from zero, and checks the reported residual against an independent one.
 template <class Scalar>
@@ -62,12 +48,6 @@ CgResult solveRandom(ConjugateGradient<Scalar>& solver, const Matrix<Scalar>& a,
   EXPECT_NEAR(relativeResidual(a, x.data(), b.data()), result.residual, 0.1 * tolerance<Scalar>);
   EXPECT_EQ(result.status == CgStatus::converged, result.residual <= control.tolerance);
   return result;
-}
-
-Entries laplacian(int side, double diagonal = 4) {
-  Entries entries = grid(side, side);
-  for (auto& [at, value] : entries) value = at.first == at.second ? diagonal : -1;
-  return entries;
 }
 
 TYPED_TEST(Cg, ConvergesWithEveryPreconditionerAsThePatternChanges) {
@@ -128,14 +108,6 @@ TYPED_TEST(Cg, UsesGuessesAndStridesInItsOwnMemory) {
   });
 }
 
-/// Every seventh row keeps only its diagonal, and its column stays.
-Entries withBoundaryRows(Entries entries) {
-  for (auto& [at, value] : entries) {
-    if (at.first % 7 == 0 && at.first != at.second) value = 0;
-  }
-  return entries;
-}
-
 TYPED_TEST(Cg, SolvesWithBoundaryRowsOrFromOneTriangle) {
   using Scalar = typename TypeParam::Scalar;
   constexpr int n = 144;
@@ -156,6 +128,29 @@ TYPED_TEST(Cg, SolvesWithBoundaryRowsOrFromOneTriangle) {
   }
 }
 
+TYPED_TEST(Cg, SolvesColumnsOfUnequalDifficultyTogether) {
+  using Scalar = typename TypeParam::Scalar;
+  constexpr int columns = 7;
+  for (const char* preconditioner : {"Trigon_IC0", "Trigon_TwoLevel"}) {
+    auto solver = this->makeCg(preconditioner, {{"Ordering", std::string("multicolor")}});
+    for (const Problem& problem : variedProblems()) {
+      SCOPED_TRACE(problem.name);
+      const int n = problem.rows;
+      const Matrix<Scalar> a(n, problem.entries);
+      const auto b = randomVector<Scalar>(n * columns);
+      std::vector<Scalar> x(b.size());
+      solver.setMatrix(a.view());
+      const int alone = solver.solve({b.data(), n}, {x.data(), n}, {tolerance<Scalar>}).at(0).iterations;
+      solver.solve({&b[n], n}, {&x[n], n}, {1e-2});
+      std::fill_n(x.begin(), n, Scalar(0));
+      const auto results = solver.solve({b.data(), n, columns}, {x.data(), n, columns}, {tolerance<Scalar>});
+      EXPECT_NEAR(results.at(0).iterations, alone, 1);
+      EXPECT_LE(results.at(1).iterations, alone);
+      for (int c = 0; c < columns; ++c) EXPECT_LE(relativeResidual(a, &x[c * n], &b[c * n]), 1.1 * tolerance<Scalar>);
+    }
+  }
+}
+
 TYPED_TEST(Cg, SaysWhyItStopped) {
   using Scalar = typename TypeParam::Scalar;
   const Matrix<Scalar> a(400, laplacian(20));
@@ -163,7 +158,12 @@ TYPED_TEST(Cg, SaysWhyItStopped) {
     const CgResult limited = solveRandom(solver, a, {tolerance<Scalar>, 3});
     EXPECT_EQ(limited.status, CgStatus::iterationLimit);
     EXPECT_EQ(limited.iterations, 3);
-    EXPECT_EQ(solveRandom(solver, Matrix<Scalar>(400, laplacian(20, 2.5))).status, CgStatus::indefinite);
+    const Matrix<Scalar> indefinite(400, laplacian(20, 2.5));
+    try {
+      EXPECT_EQ(solveRandom(solver, indefinite).status, CgStatus::indefinite);
+    } catch (const NotPositiveDefinite&) {
+      EXPECT_EQ(solver.statistics().solver, "Trigon_TwoLevel");  // whose set-up sees it
+    }
     EXPECT_EQ(solveRandom(solver, a).status, CgStatus::converged);
   });
 }
@@ -209,11 +209,11 @@ TYPED_TEST(CgInDouble, GivesTheSameBitsEveryTime) {
   const auto b = randomVector<double>(a.rows);
   std::vector<double> first;
   for (int run = 0; run < 20; ++run) {
-    auto solver = this->makeCg();
+    auto solver = this->makeCg(run < 10 ? "Trigon_IC0" : "Trigon_TwoLevel");
     std::vector<double> x(a.rows);
     solver.setMatrix(a.view());
     solver.solve({b.data(), a.rows}, {x.data(), a.rows});
-    if (run == 0) first = x;
+    if (run % 10 == 0) first = x;
     ASSERT_EQ(x, first);
   }
 }
@@ -223,7 +223,7 @@ TYPED_TEST(CgInDouble, SurvivesTheFailureOfEachAllocation) {
   TestAllocator allocator;
   int failures = 0;
   for (bool failed = true; failed; ++failures) {
-    ConjugateGradient<double> solver("Trigon_IC0", {{"Device", std::string(this->device)}}, allocator.placement());
+    ConjugateGradient<double> solver("Trigon_TwoLevel", {{"Device", std::string(this->device)}}, allocator.placement());
     allocator.untilFailure = failures + 1;
     try {
       solveRandom(solver, a);
@@ -246,80 +246,6 @@ TYPED_TEST(CgInDouble, ReportsProgress) {
   ASSERT_FALSE(seen.empty());
   EXPECT_LT(seen.back().iterations, result.iterations);
   EXPECT_GT(seen.back().residual, result.residual);
-}
-
-/// Threads stand in for ranks: each contributes a vector, and gets all of them in rank order.
-class Gathering {
- public:
-  explicit Gathering(int ranks) : parts_(ranks) {}
-
-  std::vector<std::vector<double>> operator()(int rank, std::vector<double> part) {
-    std::unique_lock lock(mutex_);
-    parts_[rank] = std::move(part);
-    const int round = round_;
-    if (++arrived_ == parts_.size()) {
-      result_ = parts_;
-      arrived_ = 0;
-      ++round_;
-      complete_.notify_all();
-    }
-    complete_.wait(lock, [&] { return round_ != round; });
-    return result_;
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable complete_;
-  std::vector<std::vector<double>> parts_, result_;
-  std::size_t arrived_ = 0;
-  int round_ = 0;
-};
-
-/// Every rank sends all its rows, and has all rows as ghosts.
-Halo<double> wholeVectorHalo(Gathering& gather, int rank, int rows, int allRows) {
-  Halo<double> halo{allRows};
-  for (int i = 0; i < rows; ++i) halo.sentRows.push_back(i);
-  halo.exchange = [&gather, rank, rows](const double* sent, double* received) {
-    for (const auto& part : gather(rank, {sent, sent + rows})) received = std::copy(part.begin(), part.end(), received);
-  };
-  halo.sum = [&gather, rank](double* values, int count) {
-    const auto parts = gather(rank, {values, values + count});
-    std::fill_n(values, count, 0);
-    for (const auto& part : parts) std::transform(part.begin(), part.end(), values, values, std::plus<>());
-  };
-  return halo;
-}
-
-TYPED_TEST(CgInDouble, SolvesAcrossRanksOfWhichOneIsEmpty) {
-  constexpr int n = 400;
-  const Entries entries = withBoundaryRows(laplacian(20));
-  const std::vector<int> firstRows{0, 150, 150, n};
-  const auto b = randomVector<double>(n);
-  for (const char* preconditioner : {"Trigon_IC0", "Jacobi"}) {
-    std::vector<double> x(n);
-    Gathering gather(3);
-    const auto work = [&](int rank) {
-      const int first = firstRows[rank];
-      const int rows = firstRows[rank + 1] - first;
-      Entries block;
-      Entries coupling;
-      for (const auto& [at, value] : entries) {
-        const auto own = [&](int i) { return i >= first && i < first + rows; };
-        if (!own(at.first)) continue;
-        (own(at.second) ? block[{at.first - first, at.second - first}] : coupling[{at.first - first, at.second}]) =
-            value;
-      }
-      auto solver = this->makeCg(preconditioner);
-      solver.setMatrix(Matrix<double>(rows, block).view(), Matrix<double>(rows, coupling).view(),
-                       wholeVectorHalo(gather, rank, rows, n));
-      EXPECT_THROW(solver.solve({&b[first], rank == 2 ? 1 : rows}, {&x[first], rows}), InvalidArgument);
-      EXPECT_EQ(solver.solve({&b[first], rows}, {&x[first], rows}).at(0).status, CgStatus::converged);
-    };
-    std::vector<std::thread> ranks(3);
-    for (int rank = 0; rank < 3; ++rank) ranks[rank] = std::thread(work, rank);
-    for (std::thread& rank : ranks) rank.join();
-    EXPECT_LE(relativeResidual(Matrix<double>(n, entries), x.data(), b.data()), 1.01e-8);
-  }
 }
 
 }  // namespace

@@ -124,8 +124,11 @@ TYPED_TEST(Ic0, ShiftsOnBreakdownAndSaysSo) {
     EXPECT_LT(solver.statistics().shift, 0.32);
     Entries easy = kershaw();
     for (int i = 0; i < 4; ++i) easy[{i, i}] = 5;
-    solver.factor(Matrix<Scalar>(4, easy).view());
-    EXPECT_EQ(solver.statistics().shift, 0);
+    // The shift is kept for some factorizations, and then given up.
+    for (int again = 1; again <= 16; ++again) {
+      solver.factor(Matrix<Scalar>(4, easy).view());
+      EXPECT_EQ(solver.statistics().shift > 0, again < 16);
+    }
   });
 }
 

@@ -40,6 +40,30 @@ inline Entries withDenseRow(int side, int row) {
   return dominated(side * side, entries);
 }
 
+inline Entries laplacian(int side, double diagonal = 4) {
+  Entries entries = grid(side, side);
+  for (auto& [at, value] : entries) value = at.first == at.second ? diagonal : -1;
+  return entries;
+}
+
+/// Every seventh row keeps only its diagonal, and its column stays.
+inline Entries withBoundaryRows(Entries entries) {
+  for (auto& [at, value] : entries) {
+    if (at.first % 7 == 0 && at.first != at.second) value = 0;
+  }
+  return entries;
+}
+
+/// Without every `step`-th unknown, as when supports are removed.
+inline Entries withoutEvery(int step, const Entries& entries) {
+  Entries rest;
+  for (const auto& [at, value] : entries) {
+    const auto [i, j] = at;
+    if (i % step > 0 && j % step > 0) rest[{i - i / step - 1, j - j / step - 1}] = value;
+  }
+  return rest;
+}
+
 struct Problem {
   const char* name;
   int rows;
@@ -48,14 +72,30 @@ struct Problem {
 
 /// Between them they reach every block size, every number of lanes in a row, and more colours than a cycle holds.
 inline const std::vector<Problem>& variedProblems() {
-  static const std::vector<Problem> all{{"diagonal", 50, dominated(50, {})},
-                                        {"grid", 1573, grid(13, 11, 11)},
-                                        {"random", 600, randomGraph(600, 6000, 1)},
-                                        {"nearly dense", 101, randomGraph(101, 25000, 2)},
-                                        {"dense row", 2500, withDenseRow(50, 60)},
-                                        {"blocks of 2", 302, withBlocks(151, randomGraph(151, 700, 3), 2)},
-                                        {"blocks of 3", 390, withBlocks(130, randomGraph(130, 900, 4), 3)}};
+  static const std::vector<Problem> all{
+      {"diagonal", 50, dominated(50, {})},
+      {"grid", 1573, grid(13, 11, 11)},
+      {"random", 600, randomGraph(600, 6000, 1)},
+      {"nearly dense", 101, randomGraph(101, 25000, 2)},
+      {"dense row", 2500, withDenseRow(50, 60)},
+      {"blocks of 2", 302, withBlocks(151, randomGraph(151, 700, 3), 2)},
+      {"blocks of 3", 390, withBlocks(130, randomGraph(130, 900, 4), 3)},
+      {"short blocks", 285, withoutEvery(20, withBlocks(100, randomGraph(100, 500, 5), 3))},
+      {"blocks of 6", 240, withBlocks(40, randomGraph(40, 100, 6), 6)}};
   return all;
+}
+
+template <class Scalar>
+double relativeResidual(const Matrix<Scalar>& a, const Scalar* x, const Scalar* b) {
+  double residual = 0;
+  double normB = 0;
+  for (int i = 0; i < a.rows; ++i) {
+    Exact sum = b[i];
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) sum -= Exact(a.values[k]) * Exact(x[a.columns[k]]);
+    residual = std::hypot(residual, std::abs(sum));
+    normB = std::hypot(normB, std::abs(b[i]));
+  }
+  return residual / normB;
 }
 
 /// In the maximum norm. Infinite if x holds a NaN.

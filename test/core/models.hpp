@@ -11,6 +11,7 @@ struct Model {
   int rows = 0;
   Entries entries;
   int nullity = 0;
+  std::vector<std::array<double, 2>> points;  ///< of a plate's nodes
 };
 
 class Models {
@@ -27,7 +28,7 @@ class Models {
     for (int i = 0; i < nx * ny; ++i)
       points.push_back(
           {i % nx + uniform(-0.25, 0.25), i / nx + uniform(-0.25, 0.25)});  // NOLINT(bugprone-integer-division)
-    Model model{nx * ny * unknowns, {}, unknowns == 1 ? 1 : 3};
+    Model model{nx * ny * unknowns, {}, unknowns == 1 ? 1 : 3, points};
     for (int corner = 0; corner < nx * (ny - 1); ++corner) {
       if (corner % nx == nx - 1) continue;
       const bool inside = std::hypot(points[corner][0] / nx - 0.45, points[corner][1] / ny - 0.45) < 0.25;

@@ -82,6 +82,8 @@ class ReportedFaults : public OnDevice<C> {
     for (const bool inCg : {false, true}) {
       for (const SolverInfo& info : inCg ? cgPreconditioners() : solvers()) {
         if (C::memory == Memory::host && info.name.rfind("cu", 0) == 0) continue;
+        // Alone, a coarse level inverts nothing exactly. On these matrices auto is IC0.
+        if (info.coarseLevel && (!inCg || info.name == "auto")) continue;
         SCOPED_TRACE((inCg ? "Trigon_CG with " : "") + info.name);
         const auto fresh = [&] { return Method(info, inCg, options); };
         Method method = fresh();

@@ -310,12 +310,12 @@ class OnDevice : public ::testing::Test {
     return solver;
   }
 
-  /// Calls test(solver) for every engine that runs here. Each solves a tridiagonal system exactly.
+  /// Calls test(solver) for every engine that runs here and solves a tridiagonal system exactly.
   template <class Test>
   static void forEachEngine(const Test& test, const Options& common = {}) {
     int tested = 0;
     for (const SolverInfo& info : solvers()) {
-      if (!runsHere(info)) continue;
+      if (!runsHere(info) || info.coarseLevel) continue;
       SCOPED_TRACE(info.name);
       Options options = common;
       for (const OptionSpec& spec : info.options) {

@@ -161,6 +161,21 @@ TEST_F(Driver, TakesAnySquareMatrixAndSaysHow) {
 #endif
 }
 
+TEST_F(Driver, GivesCoordinatesToTheCoarseLevel) {
+  constexpr int nodes = 12 * 13 * 3;
+  std::string zeros = "%%MatrixMarket matrix array real general\n" + std::to_string(nodes) + " 3\n";
+  for (int k = 0; k < 3 * nodes; ++k) zeros += "0\n";
+  scratch.write("zeros.mtx", zeros);
+  for (const auto& [solver, ranks] : {std::pair("Trigon_CG", 1), {"CG", 3}}) {
+    const std::string problem = std::string("--gallery=shell-12 --preconditioner=Trigon_TwoLevel --solver=") + solver;
+    const Json withOwn = solve(problem, ranks);
+    EXPECT_EQ(withOwn["preconditioner"], "Trigon_TwoLevel");
+    EXPECT_GT(withOwn["coarse_rows"], 0);
+    EXPECT_LT(withOwn["iterations"], solve(problem + " --coordinates=zeros.mtx", ranks)["iterations"]);
+  }
+  expectRefusal("--gallery=lap2d-5 --solver=Trigon_CG --coordinates=zeros.mtx", "the coordinates are 468 by 3", 2);
+}
+
 TEST_F(Driver, BothCgsAgreeAndIc0Helps) {
   const std::string problem = "--gallery=elast-4 ";
   const int plain = solve(problem + "--solver=CG")["iterations"];

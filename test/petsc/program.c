@@ -251,6 +251,31 @@ static PetscErrorCode cgKeepsPetscsBooks(void) {
   return MatDestroy(&a);
 }
 
+static PetscErrorCode theCoarseLevelTakesTheNearNullSpace(const char* options) {
+  Mat a;
+  KSP ksp;
+  Vec useless;
+  MatNullSpace space;
+  PetscInt iterations[2];
+  PetscCall(create(baseType, (Model){0}, &a));
+  PetscCall(MatCreateVecs(a, &useless, NULL));
+  PetscCall(VecSetRandom(useless, NULL));
+  PetscCall(VecShift(useless, -0.5 - 0.5 * PHASE));
+  PetscCall(VecNormalize(useless, NULL));
+  for (int constant = 0; constant < 2; ++constant) {
+    PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, (PetscBool)constant, 1 - constant, &useless, &space));
+    PetscCall(MatSetNearNullSpace(a, space));
+    PetscCall(MatNullSpaceDestroy(&space));
+    PetscCall(solverFor(a, options, &ksp));
+    PetscCall(expectSolved(ksp, PETSC_FALSE));
+    PetscCall(KSPGetIterationNumber(ksp, &iterations[constant]));
+    PetscCall(KSPDestroy(&ksp));
+  }
+  EXPECT(iterations[1] < iterations[0]);
+  PetscCall(VecDestroy(&useless));
+  return MatDestroy(&a);
+}
+
 static PetscErrorCode expectError(Model model, const char* options, PetscErrorCode expected) {
   Mat a;
   KSP ksp;
@@ -285,6 +310,9 @@ static PetscErrorCode run(int argc, char** argv) {
   PetscCall(everyRoute());
   PetscCall(newValuesKeepTheAnalysisAndFailuresPass());
   PetscCall(cgKeepsPetscsBooks());
+  PetscCall(theCoarseLevelTakesTheNearNullSpace("-@ksp_type trigoncg -@ksp_trigoncg_preconditioner trigon_twolevel"));
+  PetscCall(theCoarseLevelTakesTheNearNullSpace(
+      "-@ksp_type cg -@pc_type icc -@pc_factor_mat_solver_type trigon -@mat_trigon_solver trigon_twolevel"));
   // Last, since PETSc leaves its events open after an error.
   PetscCall(expectError((Model){0, 0.5}, DIRECT("cholesky"), PETSC_ERR_ARG_WRONG));
   PetscCall(

@@ -189,5 +189,76 @@ TEUCHOS_UNIT_TEST(Belos, CgTakesOverOurPreconditionerAndRefusesOthers) {
   TEST_THROW(run.manager->setParameters(Teuchos::parameterList(List().set("Maximum Iteration", 5))), InvalidArgument);
 }
 
+/// The coordinates of the gallery's problem, for each of the map's ids, or for every third if `byNodes`.
+auto coordinatesOn(const tpetra::Map& map, const std::string& problem, bool byNodes) {
+  const io::Vectors<double> all = gallery::coordinates(problem);
+  std::vector<GlobalId> ids;
+  for (int k = 0; k <= map.getMaxLocalIndex(); k += byNodes ? 3 : 1) ids.push_back(map.getGlobalElement(k));
+  io::Vectors<double> local{static_cast<int>(ids.size()), 3};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const GlobalId id : ids) local.values.push_back(all.values[std::int64_t{axis} * all.rows + id / 3]);
+  }
+  return tpetra::TpetraObjects<double>::vectors(tpetra::listedMap(ids, map.getComm()), local);
+}
+
+TEUCHOS_UNIT_TEST(Belos, TheCoarseLevelTakesCoordinatesOrANullspace) {
+  const std::string problem = "shell-11";  // whose nodes 1 to 4 ranks share evenly
+  const List base = onDevice().set("Preconditioner", "Trigon_TwoLevel");
+  for (const Spread spread : {Spread::even, Spread::lastRankOnly, Spread::otherVectorMaps}) {
+    for (const char* gather : {"never", "always"}) {
+      out << gather << " on layout " << static_cast<int>(spread) << '\n';
+      const Example<double> example(gallery::make(problem), spread);
+      Run<double> run("Trigon_CG", example, List(base).set("Gather", gather), 1);
+      const auto coarseRowsWith = [&](const List& list) {
+        run.manager->setParameters(Teuchos::parameterList(list));
+        run.problem->setLHS(example.unknowns());
+        TEST_ASSERT(run.converges());
+        TEST_SMALL(example.error(run.x()), 1e-2);
+        return run.reporter().statistics().coarseRows;
+      };
+      TEST_COMPARE(coarseRowsWith({}), >, 0);
+      const int withoutRotations = run.manager->getNumIters();
+      for (const bool byNodes : {true, false}) {
+        List list;
+        (byNodes ? list.sublist("user data") : list)
+            .set("Coordinates", coordinatesOn(*example.a->getDomainMap(), problem, byNodes));
+        TEST_EQUALITY(coarseRowsWith(list) % 6, 0);
+        TEST_COMPARE(run.manager->getNumIters(), <, withoutRotations);
+      }
+      // Vectors come before coordinates, and each adds a row to every aggregate.
+      TEST_EQUALITY(coarseRowsWith(List().set("Nullspace", example.unknowns(7, 1))) % 7, 0);
+    }
+  }
+}
+
+TEUCHOS_UNIT_TEST(Belos, StockCgGainsFromACoarseLevelThatSpansTheRanks) {
+  const std::string problem = "shell-11";
+  const Example<double> example(gallery::make(problem));
+  const auto coordinates = coordinatesOn(*example.a->getDomainMap(), problem, true);
+  const auto twoLevel = createPreconditioner("Trigon_TwoLevel", example.a);
+  twoLevel->setParameters(onDevice().set("Coordinates", coordinates));
+  twoLevel->compute();
+  Run<double> fused("Trigon_CG", example, onDevice().set("Gather", "never"), 1);
+  fused.problem->setLeftPrec(twoLevel);
+  TEST_ASSERT(fused.converges());
+  TEST_EQUALITY(fused.reporter().statistics().coarseRows,
+                dynamic_cast<const Reporter&>(*twoLevel).statistics().coarseRows);
+  Run<double> fine("Trigon_CG", example, onDevice().set("Gather", "never").set("Preconditioner", "Trigon_IC0"), 1);
+  TEST_ASSERT(fine.converges());
+  TEST_COMPARE(fused.manager->getNumIters(), <, fine.manager->getNumIters());
+
+  Run<double> stock("CG", example, List().set("Convergence Tolerance", 1e-8), 1);
+  stock.problem->setLeftPrec(twoLevel);
+  stock.problem->setProblem();
+  TEST_ASSERT(stock.converges());
+  TEST_COMPARE(std::abs(stock.manager->getNumIters() - fused.manager->getNumIters()), <=,
+               0.2 * fused.manager->getNumIters());
+
+  TEST_THROW(twoLevel->setParameters(List().set("Coordinates", 3)), InvalidArgument);
+  const Example<double> other(gallery::make("lap2d-5"));
+  twoLevel->setParameters(List().set("Nullspace", other.unknowns()));
+  TEST_THROW(twoLevel->compute(), InvalidArgument);
+}
+
 }  // namespace
 }  // namespace Trigon::test

@@ -15,9 +15,12 @@ auto preconditioner(const std::string& name, const Example<Scalar>& example) {
   return made;
 }
 
+/// Those that are exact on a tridiagonal block.
 std::vector<std::string> allNames() {
   std::vector<std::string> names = namesOf(Kind::direct);
-  for (const std::string& name : namesOf(Kind::preconditioner)) names.push_back(name);
+  for (const std::string& name : namesOf(Kind::preconditioner)) {
+    if (!core::findSolver(name)->coarseLevel) names.push_back(name);
+  }
   return names;
 }
 

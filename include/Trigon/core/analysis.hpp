@@ -42,6 +42,7 @@ struct Statistics {
   std::string method;              ///< what a direct solver ran last: "Cholesky", "LDL" or "LU"
   std::optional<Inertia> inertia;  ///< from Cholesky or LDL, if the matrix is Hermitian
   int plans = 0;                   ///< how often LDL or LU has fitted its order to the values
+  int coarseRows = 0;              ///< of the coarse level that is in use, on all ranks together
 };
 
 struct AnalyzedPattern;

@@ -12,7 +12,7 @@
 
 namespace Trigon::core {
 
-inline constexpr const char* defaultCgPreconditioner = "Trigon_IC0";
+inline constexpr const char* defaultCgPreconditioner = "auto";
 
 /// Float seldom gets below this.
 template <class Scalar>
@@ -53,27 +53,17 @@ struct CgResult {
   double residual = 0;  ///< the 2-norm of b - A x for the x returned, scaled like the tolerance
 };
 
-/// Ties one rank's rows to the others'. Ghosts are the entries of x that this rank needs and others own.
-template <class Scalar>
-struct Halo {
-  int ghosts = 0;
-  std::vector<int> sentRows;  ///< the local rows whose values `exchange` is given, in that order; repeats are allowed
-  /// Sends sentRows.size() values and receives `ghosts` values, both in host memory. Collective.
-  std::function<void(const Scalar* sent, Scalar* received)> exchange;
-  /// Replaces `count` numbers in host memory by their sums over all ranks, with the same bits on each. Collective.
-  std::function<void(double* values, int count)> sum;
-};
-
 /// Solves A x = b for a Hermitian positive definite A. Views may be in host or device memory, wherever the work runs,
 /// and are not kept after a call. One object serves one thread at a time.
 ///
-/// On several ranks each has the square block of its own rows and columns, which it preconditions by itself, and the
+/// On several ranks each has the square block of its own rows and columns, which IC0 factors by itself, and the
 /// coupling of its rows to the ghosts. Only solve() is collective, and ranks without rows take part in it.
 template <class Scalar>
 class ConjugateGradient {
  public:
-  /// `preconditioner` is "Trigon_IC0", "cuSPARSE_IC0", "Jacobi" or "none". `options` are those of the IC0 engine;
-  /// the other two take only "Device" and "One triangle".
+  /// `preconditioner` is "auto", "Trigon_IC0", "Trigon_TwoLevel", "cuSPARSE_IC0", "Jacobi" or "none". "auto" is IC0,
+  /// to which a solve adds the coarse level if that will pay. `options` are those of the IC0 engine; the last two take
+  /// only "Device" and "One triangle".
   explicit ConjugateGradient(std::string_view preconditioner = defaultCgPreconditioner, const Options& options = {},
                              Placement placement = {});
   ConjugateGradient(ConjugateGradient&& other) noexcept;
@@ -81,18 +71,20 @@ class ConjugateGradient {
   ~ConjugateGradient();
 
   /// Checks and copies the matrix and factors the preconditioner. The analysis is kept while the pattern stays the
-  /// same. Throws a MatrixError as Factorization::factor does.
-  void setMatrix(const CsrView<Scalar>& matrix);
+  /// same. Throws a MatrixError as Factorization::factor does. A near null space stays until another is given or the
+  /// pattern changes.
+  void setMatrix(const CsrView<Scalar>& matrix, const NearNullSpace<Scalar>& nearNullSpace = {});
   /// One rank's part. `coupling` has the rows of `block`, and its columns count the ghosts from 0. It is
   /// taken as it stands: "One triangle" and the checks of the values concern only the block.
-  void setMatrix(const CsrView<Scalar>& block, const CsrView<Scalar>& coupling, Halo<Scalar> halo);
+  void setMatrix(const CsrView<Scalar>& block, const CsrView<Scalar>& coupling, Halo<Scalar> halo,
+                 const NearNullSpace<Scalar>& nearNullSpace = {});
 
-  /// Improves the guess x, column by column, and gives a result for each. Not converging is no exception. Throws
+  /// Improves the guess x, and gives a result for each column. Not converging is no exception. Throws
   /// NotFinite, on every rank and before x is changed, if b or x is not finite. Waits for the device.
   std::vector<CgResult> solve(DenseView<const Scalar> b, DenseView<Scalar> x,
                               const CgControl& control = {defaultCgTolerance<Scalar>});
 
-  /// Of the preconditioner: `solver` is its name.
+  /// Of the preconditioner: `solver` is its name, and for "auto" that of the one in use.
   const Statistics& statistics() const;
   /// One line: the method, its preconditioner and where it runs.
   std::string describe() const;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "Trigon/core/analysis.hpp"
+#include "Trigon/core/halo.hpp"
 
 namespace Trigon::core {
 
@@ -30,12 +31,17 @@ class Factorization {
   void analyze(const PatternView& pattern);
 
   /// Checks and factors the values, after analyzing if that has not been done. Throws a MatrixError for values that
-  /// cannot be factored, and PatternChanged if the pattern is not the one analyzed.
-  void factor(const CsrView<Scalar>& matrix);
+  /// cannot be factored, and PatternChanged if the pattern is not the one analyzed. Only Trigon_TwoLevel reads the near
+  /// null space, and keeps it until another is given.
+  void factor(const CsrView<Scalar>& matrix, const NearNullSpace<Scalar>& nearNullSpace = {});
 
   /// Like factor(), for new values of the analyzed pattern in the same order. Nothing checks that this is so, which
   /// saves copying a pattern from the host.
-  void refactor(const Scalar* values, Memory memory = Memory::host);
+  void refactor(const Scalar* values, Memory memory = Memory::host, const NearNullSpace<Scalar>& nearNullSpace = {});
+  /// Lets the coarse level of Trigon_TwoLevel span several ranks, each of which has just factored its own block as a
+  /// `part`. The arguments are those of ConjugateGradient::setMatrix. This is collective, and so is solve() from now
+  /// on.
+  void connect(const CsrView<Scalar>& coupling, Halo<Scalar> halo);
   /// Host memory for the values of the analyzed pattern, which reach a GPU quickest from here. It lasts until the next
   /// analysis.
   Scalar* valueBuffer();

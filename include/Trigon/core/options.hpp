@@ -25,6 +25,7 @@ struct SolverInfo {
   std::string name;
   Kind kind;
   std::vector<OptionSpec> options;
+  bool coarseLevel = false;  ///< it may have one, which takes a near null space and spans the ranks
 };
 
 /// The options of the direct solvers whose defaults the adapters change where an outer iteration judges the answer.

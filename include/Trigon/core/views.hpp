@@ -79,6 +79,16 @@ struct DenseView {
   DenseView<const Scalar> readOnly() const { return {data, rows, columns, stride, memory}; }
 };
 
+/// What tells a coarse level which smooth vectors A hardly resists. One of the two is enough, and `vectors` comes
+/// first. With neither, those are a constant for each unknown of a node.
+template <class Scalar>
+struct NearNullSpace {
+  DenseView<const Scalar> vectors;
+  /// A row for each node, or for each row of A, and a column for each axis. They add the rotations of a solid or a
+  /// shell.
+  DenseView<const double> coordinates;
+};
+
 enum class Mode { plain, transpose, conjugateTranspose };
 
 }  // namespace Trigon::core

@@ -5,14 +5,9 @@
 #include "sparse/first_fault.hpp"
 
 namespace Trigon::core {
-namespace {
 
-/// Triplets by position. Those of merged entry k are sources[start[k]] up to sources[start[k + 1]].
-struct MergedPattern {
-  Array<int> offsets, columns, start, sources;
-};
-
-MergedPattern merge(const Executor& executor, int count, const int* rowOf, const int* columnOf, int rows, int columns) {
+MergedPattern mergePositions(const Executor& executor, int count, const int* rowOf, const int* columnOf, int rows,
+                             int columns) {
   const int bits = bitsFor(columns);
   MergedPattern merged;
   FirstFault fault(executor);
@@ -54,8 +49,6 @@ MergedPattern merge(const Executor& executor, int count, const int* rowOf, const
   return merged;
 }
 
-}  // namespace
-
 template <class T>
 void checkIndices(const Executor& executor, const SparseRows<T>& a, int columns) {
   FirstFault fault(executor);
@@ -96,8 +89,8 @@ Array<int> expandRows(const Executor& executor, const SparseRows<T>& a) {
 template <class T>
 int assembleRows(const Executor& executor, const TripletView<T>& triplets, int columns, bool conjugated,
                  const CsrOutput<T>& result) {
-  const MergedPattern merged =
-      merge(executor, static_cast<int>(triplets.entries), triplets.rows, triplets.columns, result.rows, columns);
+  const MergedPattern merged = mergePositions(executor, static_cast<int>(triplets.entries), triplets.rows,
+                                              triplets.columns, result.rows, columns);
   const auto entries = static_cast<int>(merged.columns.size());
   Array<T> values(executor, entries);
   T* sums = values.data();

@@ -74,6 +74,16 @@ void checkIndices(const Executor& executor, const SparseRows<T>& a, int columns)
 template <class T>
 Array<int> expandRows(const Executor& executor, const SparseRows<T>& a);
 
+/// Compressed rows without repeats. The positions that entry k stands for are sources[start[k]] up to
+/// sources[start[k + 1]], ascending.
+struct MergedPattern {
+  Array<int> offsets, columns, start, sources;
+};
+
+/// Throws InvalidArgument for a position outside the matrix.
+MergedPattern mergePositions(const Executor& executor, int count, const int* rowOf, const int* columnOf, int rows,
+                             int columns);
+
 /// Sorts and merges triplets, whose arrays are in the executor's memory. Returns the number of entries.
 template <class T>
 int assembleRows(const Executor& executor, const TripletView<T>& triplets, int columns, bool conjugated,

@@ -47,6 +47,13 @@ struct Lanes {
     return value;
   }
 
+  TRIGON_HOST_DEVICE int least(int value) const {
+#ifdef __CUDA_ARCH__
+    for (int distance = 1; distance < count; distance *= 2) value = min(value, across(value, distance));
+#endif
+    return value;
+  }
+
   /// The value of the lane whose index differs from this one's in the bit `distance`.
   template <class T>
   __device__ __forceinline__ T across(T value, int distance) const {

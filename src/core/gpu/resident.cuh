@@ -10,7 +10,7 @@
 namespace Trigon::core {
 
 /// What a kernel that takes dynamic shared memory may declare besides.
-inline constexpr int staticSharedBytes = 2048;
+inline constexpr int staticSharedBytes = 4096;
 
 struct LaunchShape {
   std::int64_t blocks = 0;

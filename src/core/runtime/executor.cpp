@@ -118,6 +118,15 @@ std::shared_ptr<void> Executor::allocateForTransfers(std::size_t bytes) const {
           }};
 }
 
+std::shared_ptr<void> Executor::allocateForPeers(std::size_t bytes) const {
+  if (!onGpu()) return allocateForTransfers(bytes);
+  void* data = nullptr;
+  check(cudaMalloc(&data, bytes), "allocating a message buffer");
+  return {data, [](void* buffer) {
+            if (cudaFree(buffer) != cudaSuccess) cudaGetLastError();
+          }};
+}
+
 void Executor::copy(void* to, Memory toMemory, const void* from, Memory fromMemory, std::size_t bytes) const {
   if (bytes == 0) return;
   if (toMemory != fromMemory) stagedBytes += static_cast<std::int64_t>(bytes);

@@ -44,6 +44,8 @@ class Executor {
   void copy(void* to, Memory toMemory, const void* from, Memory fromMemory, std::size_t bytes) const;
   /// Host memory that copy() moves without a stop on the way. It is freed when the last owner lets go.
   std::shared_ptr<void> allocateForTransfers(std::size_t bytes) const;
+  /// Memory where the work runs that MPI can hand to other processes, which it may not do with that of a pool.
+  std::shared_ptr<void> allocateForPeers(std::size_t bytes) const;
   void fillBytes(void* data, int byte, std::size_t bytes) const;
   void synchronize() const;
 

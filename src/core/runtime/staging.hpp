@@ -92,4 +92,9 @@ auto asKernelView(DenseView<Scalar> view) {
   return DenseView<T>{reinterpret_cast<T*>(view.data), view.rows, view.columns, view.stride, view.memory};
 }
 
+template <class Scalar>
+NearNullSpace<KernelOf<Scalar>> asKernelView(const NearNullSpace<Scalar>& given) {
+  return {asKernelView(given.vectors), given.coordinates};
+}
+
 }  // namespace Trigon::core

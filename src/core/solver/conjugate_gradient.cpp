@@ -42,18 +42,20 @@ class ConjugateGradient<Scalar>::Implementation {
     State(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
         : given(executor, analysis.arrays->input, analysis.choice.options),
           numbers(given, analysis, {}, statistics),
-          system(numbers.matrix) {}
+          system(numbers.matrix),
+          escalation(system, analysis.choice.method.coarse, statistics) {}
 
     Matrix<T> given;
     Numbers<T> numbers;
     LinearSystem<T> system;
+    Escalation<T> escalation;
     std::unique_ptr<Iteration<T>> iteration;
     Array<T> b, x, residual;
   };
 
   /// Calls tie(LinearSystem) between loading the block and factoring it.
   template <class Tie>
-  void setMatrix(const CsrView<Scalar>& block, const Tie& tie) {
+  void setMatrix(const CsrView<Scalar>& block, const NearNullSpace<Scalar>& nearNullSpace, const Tie& tie) {
     ready = false;
     if (!state || analysis->part != block.pattern.part || !tryLoad(block)) {
       state.reset();
@@ -65,10 +67,12 @@ class ConjugateGradient<Scalar>::Implementation {
     const WorkScope scope(s.executor());
     s->numbers.matrix.update();
     tie(s->system);
+    s->escalation.renew(asKernelView(nearNullSpace));
     if (s->numbers.engine) s->numbers.engine->factor();
     if (!s->iteration)
       s->iteration = std::get<Makers<T>>(choice.method.makers).iteration(s->system, s->numbers.engine.get());
     s->iteration->refresh();
+    if (!s->system.distributed()) s->escalation.prepare();
     ready = true;
   }
 
@@ -109,26 +113,20 @@ template <class Scalar>
 ConjugateGradient<Scalar>::~ConjugateGradient() = default;
 
 template <class Scalar>
-void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& matrix) {
+void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& matrix, const NearNullSpace<Scalar>& nearNullSpace) {
   CsrView<Scalar> whole = matrix;
   whole.pattern.part = false;
-  implementation_->setMatrix(whole, [](auto& /*system*/) {});
+  implementation_->setMatrix(whole, nearNullSpace, [](auto& /*system*/) {});
 }
 
 template <class Scalar>
 void ConjugateGradient<Scalar>::setMatrix(const CsrView<Scalar>& block, const CsrView<Scalar>& coupling,
-                                          Halo<Scalar> halo) {
-  using T = KernelOf<Scalar>;
-  Neighbours<T> neighbours{halo.ghosts, std::move(halo.sentRows), {}, std::move(halo.sum)};
-  if (halo.exchange) {
-    neighbours.exchange = [exchange = std::move(halo.exchange)](const T* sent, T* received) {
-      exchange(reinterpret_cast<const Scalar*>(sent), reinterpret_cast<Scalar*>(received));
-    };
-  }
+                                          Halo<Scalar> halo, const NearNullSpace<Scalar>& nearNullSpace) {
   CsrView<Scalar> part = block;
   part.pattern.part = true;
-  implementation_->setMatrix(
-      part, [&](auto& system) { system.connect(coupling.pattern, coupling.values, std::move(neighbours)); });
+  implementation_->setMatrix(part, nearNullSpace, [&](auto& system) {
+    system.ties().connect(coupling.pattern, coupling.values, asKernelHalo<KernelOf<Scalar>>(std::move(halo)));
+  });
 }
 
 template <class Scalar>
@@ -146,13 +144,14 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
   DenseView<T> given;
   DenseView<T> solution;
   T* residual = nullptr;
-  system.together([&] {
+  const int width = state->iteration->mostColumns();
+  system.ties().together([&] {
     checkControl(control);
     checkVectors("The right-hand side", b, self.statistics.rows, b.columns);
     checkVectors("The solution", x, self.statistics.rows, b.columns);
     given = vectorsIn(executor, state->b, b.rows, b.columns);
     solution = vectorsIn(executor, state->x, x.rows, x.columns);
-    residual = state->residual.reserve(executor, b.rows);
+    residual = state->residual.reserve(executor, std::size_t{1} * b.rows * std::min(width, b.columns));
     copyColumns(executor, given, b);
     copyColumns(executor, solution, x);
   });
@@ -162,12 +161,17 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
   const double guessNorm = system.norm(solution.readOnly());
   if (!std::isfinite(guessNorm)) Failure{Failure::Kind::notFinite, "The initial guess is not finite."}.raise();
 
+  state->escalation.prepare();
   std::vector<CgResult> results;
-  results.reserve(b.columns);
-  for (int c = 0; c < b.columns; ++c) {
-    const CgColumn<T> column{c, given.data + c * given.stride, solution.data + c * solution.stride, residual,
-                             guessNorm == 0};
-    results.push_back(solveColumn(system, *state->iteration, column, control));
+  for (int first = 0; first < b.columns; first += width) {
+    const int end = std::min(first + width, b.columns);
+    std::vector<CgColumn<T>> columns;
+    for (int c = first; c < end; ++c) {
+      columns.push_back({c, given.data + c * given.stride, solution.data + c * solution.stride,
+                         residual + (c - first) * given.stride, guessNorm == 0});
+    }
+    const auto part = solveColumns(system, *state->iteration, state->escalation, columns, b.columns - end, control);
+    results.insert(results.end(), part.begin(), part.end());
   }
   copyColumns(executor, x, solution);
   executor.synchronize();
@@ -192,6 +196,7 @@ std::string ConjugateGradient<Scalar>::describe() const {
   text << ", " << facts.rows << " rows";
   if (!facts.ordering.empty()) text << ", ordering " << facts.ordering;
   if (facts.shift > 0) text << ", diagonal shift " << facts.shift;
+  if (facts.coarseRows > 0) text << ", " << facts.coarseRows << " coarse rows";
   return text.str();
 }
 

@@ -56,12 +56,13 @@ class Factorization<Scalar>::Implementation {
     return *state;
   }
 
-  void factor(const Scalar* values, Memory memory, const PatternView* pattern) {
+  void factor(const Scalar* values, Memory memory, const PatternView* pattern,
+              const NearNullSpace<Scalar>& nearNullSpace) {
     Placed<State>& placed = requireAnalysis("cannot refactor");
     const WorkScope scope(placed.executor());
     const ProfilerRange range("Trigon factor");
     factored = false;
-    placed->factorizer.factor(values, memory, pattern);
+    placed->factorizer.factor(values, memory, pattern, asKernelView(nearNullSpace));
     factored = true;
   }
 
@@ -101,14 +102,23 @@ void Factorization<Scalar>::analyze(const PatternView& pattern) {
 }
 
 template <class Scalar>
-void Factorization<Scalar>::factor(const CsrView<Scalar>& matrix) {
+void Factorization<Scalar>::factor(const CsrView<Scalar>& matrix, const NearNullSpace<Scalar>& nearNullSpace) {
   if (!analyzed()) analyze(matrix.pattern);
-  implementation_->factor(matrix.values, matrix.pattern.memory, &matrix.pattern);
+  implementation_->factor(matrix.values, matrix.pattern.memory, &matrix.pattern, nearNullSpace);
 }
 
 template <class Scalar>
-void Factorization<Scalar>::refactor(const Scalar* values, Memory memory) {
-  implementation_->factor(values, memory, nullptr);
+void Factorization<Scalar>::refactor(const Scalar* values, Memory memory, const NearNullSpace<Scalar>& nearNullSpace) {
+  implementation_->factor(values, memory, nullptr, nearNullSpace);
+}
+
+template <class Scalar>
+void Factorization<Scalar>::connect(const CsrView<Scalar>& coupling, Halo<Scalar> halo) {
+  auto& state = implementation_->requireFactor("cannot connect");
+  const WorkScope scope(state.executor());
+  implementation_->factored = false;
+  state->factorizer.connect(coupling.pattern, coupling.values, asKernelHalo<KernelOf<Scalar>>(std::move(halo)));
+  implementation_->factored = true;
 }
 
 template <class Scalar>
@@ -127,7 +137,7 @@ bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
   auto& state = implementation_->requireFactor("cannot solve");
   checkVectors("The right-hand side", b, statistics().rows, b.columns);
   checkVectors("The solution", x, statistics().rows, b.columns);
-  if (b.rows == 0 || b.columns == 0) {
+  if (b.columns == 0 || (b.rows == 0 && !state->factorizer.collective())) {
     if (meanwhile) meanwhile();
     return true;
   }
@@ -207,6 +217,7 @@ std::string Factorization<Scalar>::describe() const {
   text.precision(3);
   if (facts.peakBytes > 0) text << ", peak memory " << static_cast<double>(facts.peakBytes) / 1e6 << " MB";
   if (facts.shift > 0) text << ", diagonal shift " << facts.shift;
+  if (facts.coarseRows > 0) text << ", " << facts.coarseRows << " coarse rows";
   if (facts.refinementSteps > 0) text << ", refinement steps " << facts.refinementSteps;
   if (facts.conditionEstimate > 0) text << ", condition about " << std::setprecision(2) << facts.conditionEstimate;
   if (facts.conditionEstimate > 0 && facts.rank < facts.rows) text << ", rank " << facts.rank;

@@ -11,8 +11,10 @@ Factorizer<T>::Factorizer(const Executor& executor, const AnalyzedPattern& analy
     : analysis_(analysis),
       statistics_(statistics),
       direct_(method().info.kind == SolverInfo::Kind::direct),
-      given_(executor, analysis.arrays->input, analysis.choice.options, direct_) {
+      given_(executor, analysis.arrays->input, analysis.choice.options, direct_),
+      ties_(executor, given_.pattern().rows) {
   use(analysis.arrays->rowsWillMove ? Form::general : method().forms.front());
+  if (method().coarse == CoarseUse::always) coarse_.emplace(numbers_->matrix, ties_);
 }
 
 template <class T>
@@ -78,12 +80,16 @@ void Factorizer<T>::factorFirstOf(const std::vector<Form>& forms) {
 }
 
 template <class T>
-void Factorizer<T>::factor(const void* values, Memory memory, const PatternView* pattern) {
+void Factorizer<T>::factor(const void* values, Memory memory, const PatternView* pattern,
+                           const NearNullSpace<T>& nearNullSpace) {
   given_.load(values, memory, pattern);
+  if (coarse_) coarse_->renew(nearNullSpace);
   if (given_.pattern().rows == 0) return;
   if (!direct_) {
     numbers_->matrix.update();
-    return numbers_->engine->factor();
+    numbers_->engine->factor();
+    if (coarse_ && !analysis_.part && !collective()) coarse_->factor(statistics_);
+    return;
   }
   const std::vector<Form> forms = candidates();
   factorFirstOf(forms);
@@ -96,9 +102,20 @@ void Factorizer<T>::factor(const void* values, Memory memory, const PatternView*
 }
 
 template <class T>
+void Factorizer<T>::connect(const PatternView& coupling, const void* values, Halo<T> halo) {
+  if (!coarse_) return;
+  const auto sum = halo.sum;
+  agreeOnFailure(sum, [&] { ties_.connect(coupling, values, std::move(halo)); });
+  coarse_->renew({});
+  coarse_->factor(statistics_);
+}
+
+template <class T>
 bool Factorizer<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint) {
   if (safeguards_) return safeguards_->solve(b, x, adjoint);
-  applyInverse(*numbers_->engine, numbers_->matrix, b, x, adjoint);
+  if (coarse_) coarse_->factor(statistics_);
+  TwoLevel<T> preconditioner(numbers_->engine.get(), coarse_ ? &*coarse_ : nullptr);
+  applyInverse(preconditioner, numbers_->matrix, b, x, adjoint);
   return true;
 }
 

@@ -15,8 +15,11 @@ class Factorizer {
  public:
   Factorizer(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics);
 
-  /// The arguments are those of Matrix::load().
-  void factor(const void* values, Memory memory, const PatternView* pattern);
+  /// The first arguments are those of Matrix::load().
+  void factor(const void* values, Memory memory, const PatternView* pattern, const NearNullSpace<T>& nearNullSpace);
+  /// As Ties::connect(), but collective. It does nothing without a coarse level.
+  void connect(const PatternView& coupling, const void* values, Halo<T> halo);
+  bool collective() const { return ties_.distributed(); }
   /// As Safeguards::solve().
   bool solve(DenseView<const T> b, DenseView<T> x, bool adjoint);
   /// Null for a preconditioner, or without rows.
@@ -37,6 +40,8 @@ class Factorizer {
   Matrix<T> given_;
   std::optional<Numbers<T>> numbers_;
   std::unique_ptr<Safeguards<T>> safeguards_;
+  Ties<T> ties_;
+  std::optional<CoarseLevel<T>> coarse_;
 };
 
 }  // namespace Trigon::core

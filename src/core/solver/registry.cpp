@@ -68,6 +68,12 @@ Method multifrontal(std::string name, std::vector<Form> forms) {
   return method;
 }
 
+Method withCoarseLevel(Method method, CoarseUse use) {
+  method.info.coarseLevel = true;
+  method.coarse = use;
+  return method;
+}
+
 const std::vector<Method>& methods() {
   const auto general = [](auto& system, auto* engine) { return makeGeneralIteration(system, engine, false); };
   const auto jacobi = [](auto& system, auto* engine) { return makeGeneralIteration(system, engine, true); };
@@ -78,6 +84,9 @@ const std::vector<Method>& methods() {
       multifrontal("Trigon_LDL", {Form::hermitian, Form::symmetric}),
       multifrontal("Trigon_LU", {Form::general}),
       withEngine<Ic0Engine>("Trigon_IC0", Kind::preconditioner, ic0Options(), fused),
+      withCoarseLevel(withEngine<Ic0Engine>("Trigon_TwoLevel", Kind::preconditioner, ic0Options(), fused),
+                      CoarseUse::always),
+      withCoarseLevel(withEngine<Ic0Engine>("auto", Kind::preconditioner, ic0Options(), fused), CoarseUse::whenItPays),
 #ifdef TRIGON_HAS_CSRCHOL
       withEngine<CusolverCholesky>("cuSOLVER_Cholesky", Kind::direct, assemblyTreeOptions(), general,
                                    "Trigon_Cholesky"),
@@ -91,7 +100,7 @@ const std::vector<Method>& methods() {
   return all;
 }
 
-bool isFactorization(const Method& method) { return method.plan != nullptr; }
+bool isFactorization(const Method& method) { return method.plan != nullptr && method.coarse != CoarseUse::whenItPays; }
 bool isPreconditioner(const Method& method) { return method.info.kind == Kind::preconditioner; }
 
 std::vector<SolverInfo> infosOf(bool (*fits)(const Method&)) {

@@ -6,8 +6,7 @@
 #include <tuple>
 
 #include "engine/engine.hpp"
-#include "iterative/cg/iteration.hpp"
-#include "iterative/cg/linear_system.hpp"
+#include "iterative/cg/escalation.hpp"
 
 namespace Trigon::core {
 
@@ -26,6 +25,7 @@ struct Method {
   std::tuple<Makers<float>, Makers<double>, Makers<Complex<float>>, Makers<Complex<double>>> makers;
   std::vector<Form> forms{Form::definite};  ///< that it can factor, the cheapest first
   const char* hostAlternative = nullptr;    ///< for an engine that needs a GPU, the one to use without
+  CoarseUse coarse = CoarseUse::never;
 
   bool takes(Form form) const { return std::find(forms.begin(), forms.end(), form) != forms.end(); }
   /// The value for Executor's `device`, perhaps "auto". Throws DeviceError if it needs a GPU and will not get one.

@@ -47,6 +47,7 @@ io::Vectors<Scalar> sendColumns(const Communicator& comm, const mpi::Route& rout
 template <class Scalar>
 void run(const Communicator& comm, const Request& request, const Settings& settings, Input input, Report& report) {
   using Objects = tpetra::TpetraObjects<Scalar>;
+  const io::Vectors<double> points = std::move(input.coordinates);
   Problem<Scalar> problem;
   comm.together([&] {
     if (comm.rank() == 0) problem = Problem<Scalar>(std::move(input));
@@ -58,7 +59,15 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
   comm.broadcast(0, report.rows);
   comm.broadcast(0, report.rightHandSides);
 
-  const tpetra::MapPointer map = tpetra::uniformMap(report.rows, Tpetra::getDefaultComm());
+  // No node is parted between ranks.
+  std::array<int, 2> shape{points.columns > 0 ? points.rows : problem.a.rows, points.columns};
+  comm.broadcast(0, shape);
+  const auto [nodeCount, axes] = shape;
+  const tpetra::MapPointer nodes = tpetra::uniformMap(nodeCount, Tpetra::getDefaultComm());
+  const tpetra::MapPointer map =
+      nodeCount == report.rows
+          ? nodes
+          : tpetra::consecutiveMap(adapters::localSize(*nodes) * (report.rows / nodeCount), nodes->getComm());
   const mpi::Route rows = dealing(comm, adapters::localSize(*map));
   System<Scalar> system;
   report.time("distribute", [&] {
@@ -68,6 +77,10 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
                                          ? sendColumns(comm, rows, problem.initialGuess(), report.rightHandSides)
                                          : io::Vectors<Scalar>{0, report.rightHandSides});
   });
+  if (axes > 0) {
+    system.coordinates = tpetra::TpetraObjects<double>::vectors(
+        nodes, sendColumns(comm, dealing(comm, adapters::localSize(*nodes)), points, axes));
+  }
   io::Vectors<Scalar> x;
   system.residual = [&] {
     x = sendColumns(comm, rows.reversed(), Objects::localPart(*system.x), report.rightHandSides);

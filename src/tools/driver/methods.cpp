@@ -67,6 +67,7 @@ void reportOn(const Teuchos::Describable& method, Report& report) {
   report.factorEntries = statistics.factorEntries;
   report.factorFlops = statistics.factorFlops;
   report.shift = statistics.shift;
+  report.coarseRows = statistics.coarseRows;
   if (statistics.conditionEstimate == 0) return;
   report.conditionEstimate = statistics.conditionEstimate;
   report.rank = statistics.rank;
@@ -109,9 +110,11 @@ void solveWithTrigonCg(const System<Scalar>& system, const Request& request, con
   Belos::SolverFactory<Scalar, Vectors<Scalar>, Tpetra::Operator<Scalar>> factory;
   const auto solver = factory.create(request.solver, Teuchos::null);
   Recipient recipient{adapters::cgName, *solver->getValidParameters()};
-  Recipient preconditioner{methodsInUse(request, settings).at(1)};
+  const Settings::Names names = methodsInUse(request, settings);
+  Recipient preconditioner{names.back()};
   settings.deliver({&recipient, &preconditioner});
-  recipient.values.set("Preconditioner", preconditioner.name).set("Output Stream", standardError());
+  recipient.values.set("Preconditioner", names.at(1)).set("Output Stream", standardError());
+  if (!system.coordinates.is_null()) recipient.values.set("Coordinates", system.coordinates);
   solver->setParameters(Teuchos::parameterList(recipient.values));
 
   auto& reporter = dynamic_cast<IterationReporter&>(*solver);
@@ -170,6 +173,7 @@ auto makePreconditioner(const System<Scalar>& system, const Settings::Names& met
   // The stock default, ZERO, is not symmetric once there is an overlap.
   if (findNesting(name) == &nestings.front()) chain.front().values.set("schwarz: combine mode", "ADD");
   settings.deliver(recipients);
+  if (ours != nullptr && !system.coordinates.is_null()) chain.front().values.set("Coordinates", system.coordinates);
   for (; chain.size() > 1; chain.pop_back()) {
     Recipient& outer = chain[chain.size() - 2];
     outer.values.sublist(findNesting(outer.name)->sublist).setParameters(chain.back().values);
@@ -243,6 +247,7 @@ Settings::Names methodsInUse(const Request& request, const Settings& settings) {
     if (preconditioner.empty()) preconditioner = core::defaultCgPreconditioner;
   }
   if (!preconditioner.empty()) names.push_back(preconditioner);
+  if (equalIgnoringCase(preconditioner, "auto")) names.emplace_back("Trigon_IC0");  // whose options it takes
   for (const Nesting& nesting : nestings) {
     if (findNesting(names.back()) == &nesting) names.push_back(settings.textOf(nesting.nameKey, names));
   }

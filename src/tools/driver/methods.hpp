@@ -15,6 +15,7 @@ struct System {
   Teuchos::RCP<const Tpetra::CrsMatrix<Scalar>> a;
   Teuchos::RCP<const Tpetra::MultiVector<Scalar>> b;
   Teuchos::RCP<Tpetra::MultiVector<Scalar>> x;
+  Teuchos::RCP<const Tpetra::MultiVector<double>> coordinates;  ///< or null
   /// Errors::residual of the present x. Collective.
   std::function<double()> residual;
 };

@@ -11,7 +11,7 @@
 namespace Trigon::driver {
 
 Input readInput(const Request& request, bool impliedTriangle) {
-  for (const std::string& path : {request.matrix, request.rhs, request.parameters}) {
+  for (const std::string& path : {request.matrix, request.rhs, request.coordinates, request.parameters}) {
     if (io::isSameFile(request.output, path)) throw InvalidArgument("--output would replace the input " + path + ".");
   }
   if (!request.output.empty()) io::FileWriter::probe(request.output);
@@ -26,9 +26,11 @@ Input readInput(const Request& request, bool impliedTriangle) {
     input.warnings = std::move(file.warnings);
   } else {
     input.matrix = gallery::make(request.gallery);
+    input.coordinates = gallery::coordinates(request.gallery);
   }
   const int rows = std::visit([](const auto& a) { return a.rows; }, input.matrix);
   if (!request.rhs.empty()) input.rhs = io::readVectors(request.rhs, rows);
+  if (!request.coordinates.empty()) input.coordinates = io::readCoordinates(request.coordinates, rows);
   return input;
 }
 

@@ -13,6 +13,7 @@ namespace Trigon::driver {
 struct Input {
   io::AnyMatrix matrix;
   std::optional<io::AnyVectors> rhs;
+  io::Vectors<double> coordinates;
   std::vector<std::string> warnings;
 
   bool isComplex() const { return matrix.index() == 1 || (rhs && rhs->index() == 1); }

@@ -52,6 +52,7 @@ Json toJson(const Report& report) {
           {"rank", orNull(report.rank)},
           {"inertia", report.inertia ? toJson(*report.inertia) : Json()},
           {"shift", orNull(report.shift)},
+          {"coarse_rows", orNull(report.coarseRows)},
           {"seconds", seconds}};
 }
 

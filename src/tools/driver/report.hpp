@@ -30,7 +30,7 @@ struct Report {
   std::optional<double> factorFlops;
   std::optional<double> shift;
   std::optional<double> conditionEstimate;
-  std::optional<int> rank;
+  std::optional<int> rank, coarseRows;
   std::string method;
   std::optional<core::Inertia> inertia;
   int iterations = 0;

@@ -19,6 +19,8 @@ bool parseCommandLine(int argc, char** argv, bool speaker, Request& request) {
       "A built-in matrix: lap2d, lap3d, lshape, elast, shell, tri, tet, helm, stokes, kkt or conv, as in elast-20")
       ->excludes(matrix);
   add("--rhs", request.rhs, "FILE", "Right-hand sides; by default the matrix times a vector of ones");
+  add("--coordinates", request.coordinates, "FILE",
+      "For a coarse level: a row for each node or unknown, and a column for each axis");
   add("--output", request.output, "FILE", "Where to write the solution");
   add("--solver", request.solver, "NAME", "A direct solver, Trigon's or Amesos2's; Trigon_CG; or CG for Belos")
       ->capture_default_str();

@@ -12,6 +12,7 @@ struct Request {
   std::string matrix;  ///< a path, unless `gallery` is set
   std::string gallery;
   std::string rhs;
+  std::string coordinates;
   std::string output;
   std::string solver = "Trigon_Direct";
   std::string preconditioner;

@@ -17,7 +17,7 @@ using Vector = std::array<double, 3>;
 struct Mesh {
   std::vector<Vector> points;
   std::vector<std::vector<int>> cells;  ///< four corners, and perhaps the middles of six edges
-  std::vector<bool> held;               ///< three for each point
+  std::vector<bool> held;               ///< three for each point; so are all of a point in no cell
 };
 
 /// The cards of free-field format, whose lines may continue on the next after a comma.
@@ -62,6 +62,11 @@ Mesh readMesh(const std::string& path) {
     }
   }
   if (mesh.cells.empty()) file.failInFile("there is no CTETRA in free-field format");
+  std::vector<bool> used(mesh.points.size());
+  for (const std::vector<int>& cell : mesh.cells) {
+    for (const int node : cell) used[node] = true;
+  }
+  for (std::size_t k = 0; k < mesh.held.size(); ++k) mesh.held[k] = mesh.held[k] || !used[k / 3];
   return mesh;
 }
 
@@ -123,7 +128,7 @@ io::Matrix<double> cadPart(const std::string& path) {
   }
   io::Matrix<double> a;
   std::vector<int> rowOf(mesh.held.size());
-  for (std::size_t k = 0; k < rowOf.size(); ++k) rowOf[k] = mesh.held[k] || cellsAt[k / 3].empty() ? -1 : a.rows++;
+  for (std::size_t k = 0; k < rowOf.size(); ++k) rowOf[k] = mesh.held[k] ? -1 : a.rows++;
 
   for (int node = 0; node < static_cast<int>(cellsAt.size()); ++node) {
     std::map<int, std::array<double, 9>> blocks;
@@ -149,6 +154,17 @@ io::Matrix<double> cadPart(const std::string& path) {
     }
   }
   return a;
+}
+
+io::Vectors<double> cadPoints(const std::string& path) {
+  const Mesh mesh = readMesh(path);
+  io::Vectors<double> points{static_cast<int>(std::count(mesh.held.begin(), mesh.held.end(), false)), 3};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (std::size_t k = 0; k < mesh.held.size(); ++k) {
+      if (!mesh.held[k]) points.values.push_back(mesh.points[k / 3][axis]);
+    }
+  }
+  return points;
 }
 
 }  // namespace Trigon::gallery

@@ -18,6 +18,9 @@ io::Matrix<double> layeredLShape(int side);
 /// whole, zeros included.
 io::Matrix<double> elasticity(int side, int thickness);
 
+/// The coordinates of its nodes.
+io::Vectors<double> elasticityPoints(int side, int thickness);
+
 /// The graph Laplacian of a Delaunay mesh of random points in Morton order, held near the boundary.
 io::Matrix<double> delaunayMesh(int points, int dimensions);
 
@@ -37,5 +40,7 @@ io::Matrix<double> convectionDiffusion(int side);
 
 /// The stiffness matrix of a Nastran deck's tetrahedra, of 4 or 10 nodes, without the unknowns that SPC cards hold.
 io::Matrix<double> cadPart(const std::string& path);
+/// The coordinates of each of its rows.
+io::Vectors<double> cadPoints(const std::string& path);
 
 }  // namespace Trigon::gallery

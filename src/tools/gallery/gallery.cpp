@@ -162,6 +162,14 @@ template io::Matrix<double> load(const std::string&, const std::string&);
 template io::Matrix<std::complex<float>> load(const std::string&, const std::string&);
 template io::Matrix<std::complex<double>> load(const std::string&, const std::string&);
 
+io::Vectors<double> coordinates(const std::string& nameOrPath) {
+  if (fs::path(nameOrPath).filename().string().find(".nas") != std::string::npos) return cadPoints(nameOrPath);
+  const Family* family = fs::path(nameOrPath).has_extension() ? nullptr : findFamily(nameOrPath);
+  if (family == nullptr || (family->prefix != "elast-" && family->prefix != "shell-")) return {};
+  const int size = parseSize(nameOrPath, *family);
+  return elasticityPoints(size, family->prefix == "elast-" ? size : 2);
+}
+
 std::string shortName(const std::string& source) {
   const std::string file = std::filesystem::path(source).filename();
   return file.substr(0, std::min(file.find(".mtx"), file.find("_g.nas")));

@@ -27,6 +27,9 @@ io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder 
 template <class Scalar = double>
 io::Matrix<Scalar> load(const std::string& nameOrPath, const std::string& cacheFolder = {});
 
+/// The coordinates of a real problem of elasticity that load() takes, as a coarse level wants them. Others have none.
+io::Vectors<double> coordinates(const std::string& nameOrPath);
+
 /// What load() was given, without a folder and suffixes.
 std::string shortName(const std::string& source);
 

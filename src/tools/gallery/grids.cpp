@@ -158,4 +158,11 @@ io::Matrix<double> elasticity(int side, int thickness) {
   return a;
 }
 
+io::Vectors<double> elasticityPoints(int side, int thickness) {
+  io::Vectors<double> points{side * (side + 1) * (thickness + 1), 3};
+  for (int axis = 0; axis < 3; ++axis)
+    forEachPoint({1, 0, 0}, {side, side, thickness}, [&](const Point& p) { points.values.push_back(p[axis]); });
+  return points;
+}
+
 }  // namespace Trigon::gallery

@@ -41,6 +41,8 @@ struct Vectors {
   int rows = 0;
   int columns = 0;
   std::vector<Scalar> values;
+
+  core::DenseView<const Scalar> view() const { return {values.data(), rows, columns}; }
 };
 
 using AnyMatrix = std::variant<Matrix<double>, Matrix<Complex>>;

@@ -197,6 +197,20 @@ AnyVectors readVectors(const std::string& path, int rows) {
   return header.complex ? readVectorsBody<Complex>(scanner) : readVectorsBody<double>(scanner);
 }
 
+Vectors<double> readCoordinates(const std::string& path, int unknowns) {
+  constexpr int largestNode = 6;
+  Scanner scanner(path);
+  const Header& header = scanner.header();
+  if (header.complex) scanner.file().failAtLine("coordinates must be real");
+  if (header.columns < 1 || header.columns > 3 || header.rows < 1 || unknowns % header.rows != 0 ||
+      unknowns / header.rows > largestNode || unknowns < header.rows) {
+    scanner.file().failAtLine("the coordinates are " + to_string(header.rows) + " by " + to_string(header.columns) +
+                              "; they need a column for each axis, and a row for each of the " + to_string(unknowns) +
+                              " unknowns or for each node of up to six");
+  }
+  return std::get<Vectors<double>>(readVectorsBody<double>(scanner));
+}
+
 template <class Scalar>
 void writeVectors(FileWriter& file, const Vectors<Scalar>& vectors) {
   constexpr std::size_t chunkBytes = 1 << 16;

@@ -23,6 +23,9 @@ MatrixFile readMatrix(const std::string& path, Triangle triangle = Triangle::ref
 /// Reads the right-hand sides for a matrix with this many rows.
 AnyVectors readVectors(const std::string& path, int rows);
 
+/// Reads 1 to 3 columns, with a row for each unknown or for each node of up to six.
+Vectors<double> readCoordinates(const std::string& path, int unknowns);
+
 /// Writes an array with the digits that give the same values back. Scalar is double or Complex.
 template <class Scalar>
 void writeVectors(FileWriter& file, const Vectors<Scalar>& vectors);

@@ -27,6 +27,10 @@ MapPointer columnMap(const MapPointer& rowMap, const std::vector<GlobalId>& colu
 
 MapPointer uniformMap(GlobalId size, const CommPointer& comm) { return Teuchos::rcp(new Map(size, 0, comm)); }
 
+MapPointer consecutiveMap(std::size_t own, const CommPointer& comm) {
+  return Teuchos::rcp(new Map(Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid(), own, 0, comm));
+}
+
 MapPointer listedMap(const std::vector<GlobalId>& ids, const CommPointer& comm) {
   const auto unknownSize = Teuchos::OrdinalTraits<Tpetra::global_size_t>::invalid();
   return Teuchos::rcp(new Map(unknownSize, ids.data(), static_cast<int>(ids.size()), 0, comm));

@@ -18,6 +18,8 @@ using CommPointer = Teuchos::RCP<const Teuchos::Comm<int>>;
 
 /// The ids from 0 to size - 1, in even consecutive shares.
 MapPointer uniformMap(GlobalId size, const CommPointer& comm);
+/// The same with this many on this rank.
+MapPointer consecutiveMap(std::size_t own, const CommPointer& comm);
 MapPointer listedMap(const std::vector<GlobalId>& ids, const CommPointer& comm);
 
 /// A rank's rows, with global ids for columns.

@@ -154,7 +154,7 @@ struct EdgeTable {
 
 Contraction contract(const Executor& executor, View fine, const int* mate, const int* number, int vertices, int edges) {
   const std::size_t size = vertices;
-  Contraction result{{&executor, {executor, size + 1}, {}, {executor, size}}, {}, Array<int>(executor, fine.vertices)};
+  Contraction result{PackedGraph::withRoom(executor, size), {}, Array<int>(executor, fine.vertices)};
   Array<int> leaderArray(executor, size);
   Array<int> edgesBeforeArray(executor, size + 1);
   Array<EdgeTable::Slot> slotArray(executor, EdgeTable::slotsFor(edges));
@@ -209,7 +209,7 @@ Contraction contract(const Executor& executor, View fine, const int* mate, const
 Contraction contractInTurn(View fine, const int* mate, const int* number, int vertices, int edges) {
   const Executor& host = Executor::host();
   const std::size_t size = vertices;
-  Contraction result{{&host, {host, size + 1}, {}, {host, size}}, {}, Array<int>(host, fine.vertices)};
+  Contraction result{PackedGraph::withRoom(host, size), {}, Array<int>(host, fine.vertices)};
   int* image = result.image.data();
   for (int v = 0; v < fine.vertices; ++v) image[v] = number[leads(mate, v) ? v : mate[v]];
   Buffer<int> sums(size, 0);

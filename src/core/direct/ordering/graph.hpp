@@ -48,6 +48,11 @@ struct PackedGraph {
   Array<int> neighbors;
   Array<int> weights;
 
+  /// GCC 12 destroys members twice if nested braces throw, so those that hold a graph get it from here.
+  static PackedGraph withRoom(const Executor& executor, std::size_t vertices, std::size_t edges = 0) {
+    return {&executor, {executor, vertices + 1}, {executor, edges}, {executor, vertices}};
+  }
+
   int vertices() const { return static_cast<int>(weights.size()); }
   int edges() const { return static_cast<int>(neighbors.size()); }
 };

@@ -45,7 +45,7 @@ void findLeaders(const Pattern& pattern, int longestCompared, int* leader) {
 RowGraph plainGraph(const Pattern& pattern) {
   const Executor& executor = *pattern.executor;
   const std::size_t n = pattern.rows;
-  RowGraph result{{&executor, {executor, n + 1}, {executor, pattern.entries() - n}, {executor, n}}};
+  RowGraph result{PackedGraph::withRoom(executor, n, pattern.entries() - n)};
   const int* offsets = pattern.offsets.data();
   const int* columns = pattern.columns.data();
   const int* diagonal = pattern.diagonal.data();
@@ -71,9 +71,8 @@ RowGraph plainGraph(const Pattern& pattern) {
 /// `number` counts the leaders before each row.
 RowGraph mergedGraph(const Pattern& pattern, const int* leader, const int* number, std::size_t vertices) {
   const Executor& executor = *pattern.executor;
-  RowGraph result{{&executor, {executor, vertices + 1}, {}, {executor, vertices}},
-                  {executor, vertices + 1},
-                  Array<int>(executor, pattern.rows)};
+  RowGraph result{
+      PackedGraph::withRoom(executor, vertices), {executor, vertices + 1}, Array<int>(executor, pattern.rows)};
   const int* offsets = pattern.offsets.data();
   const int* columns = pattern.columns.data();
   int* starts = result.graph.offsets.data();

@@ -1,4 +1,4 @@
-// CG with Trigon_IC0 on one GPU, as a single kernel.
+// CG with Trigon_IC0 on a GPU, whose two sweeps do all the work of an iteration.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 
 namespace Trigon::core {
 
-/// `engine` is an Ic0Engine. On the host or on several ranks, this gives the general iteration.
+/// `engine` is an Ic0Engine. On the host this gives the general iteration.
 template <class T>
 std::unique_ptr<Iteration<T>> makeIc0Iteration(LinearSystem<T>& system, Engine<T>* engine);
 

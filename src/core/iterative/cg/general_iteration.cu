@@ -2,6 +2,7 @@
 
 #include "algebra/reduce.cuh"
 #include "algebra/vectors.hpp"
+#include "iterative/coarse/coarse_level.hpp"
 #include "runtime/for_each.cuh"
 
 namespace Trigon::core {
@@ -37,7 +38,10 @@ class GeneralIteration final : public Iteration<T> {
     evaluate<T>(executor_, Formula::reciprocal, {}, diagonal.readOnly(), {}, diagonal);
   }
 
-  void start(const T* residual, double norm) override {
+  void start(const std::vector<StartingResidual<T>>& columns, CoarseLevel<T>* coarse) override {
+    coarse_ = coarse;
+    const T* residual = columns.front().residual;
+    const double norm = columns.front().norm;
     d_.fillBytes(0);
     p_.fillBytes(0);
     T* r = r_.data();
@@ -56,21 +60,24 @@ class GeneralIteration final : public Iteration<T> {
         });
   }
 
-  Recurrence iterate(const IterationGoal& goal) override {
+  std::vector<Recurrence> iterate(const std::vector<IterationGoal>& goals) override {
+    const IterationGoal& goal = goals.front();
     // Iterations queued past the goal still multiply and precondition, so fewer are queued where that is dear.
     const int queued = !executor_.onGpu() || system_.distributed() ? 1 : engine_ != nullptr ? 4 : 16;
     while (true) {
       const Recurrence recurrence = recurrence_.read(0);
-      if (recurrence.reached(goal)) return recurrence;
+      if (recurrence.reached(goal)) return {recurrence};
       for (int k = 0; k < std::min(queued, goal.iterations - recurrence.iterations); ++k) step(goal);
     }
   }
 
-  void correct(T* x, double norm) override {
+  void correct(int /*column*/, T* x, double norm) override {
     evaluate<T>(executor_, Formula::axpy, static_cast<Real>(norm), {d_.data(), rows_}, {x, rows_}, {x, rows_});
   }
 
-  void direction(T* p) override { executor_.copy(p, executor_.memory(), p_.data(), executor_.memory(), p_.bytes()); }
+  void direction(int /*column*/, T* p) override {
+    executor_.copy(p, executor_.memory(), p_.data(), executor_.memory(), p_.bytes());
+  }
 
   void step(const IterationGoal& goal) {
     Recurrence* recurrence = recurrence_.data();
@@ -104,10 +111,10 @@ class GeneralIteration final : public Iteration<T> {
 
   /// Completes z and the sums that measure() began.
   void precondition() {
-    if (engine_ != nullptr) {
+    if (engine_ != nullptr || coarse_ != nullptr) {
       const T* r = r_.data();
       T* z = z_.data();
-      engine_->solve({r, rows_, 1, rows_, executor_.memory()}, {z, rows_, 1, rows_, executor_.memory()});
+      TwoLevel<T>(engine_, coarse_).solve(vectorAt(executor_, r, rows_), vectorAt(executor_, z, rows_));
       reduce<1>(
           system_.totals(), rows_,
           TRIGON_LAMBDA(std::int64_t i, Sums<1> & sums) { sums.values[0] += realDot(r[i], z[i]); }, rho);
@@ -137,6 +144,7 @@ class GeneralIteration final : public Iteration<T> {
   LinearSystem<T>& system_;
   const Executor& executor_;
   Engine<T>* engine_;
+  CoarseLevel<T>* coarse_ = nullptr;
   int rows_;
   Array<T> d_, r_, p_, q_, z_, inverseDiagonal_;
   Array<Recurrence> recurrence_;

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <cfloat>
+#include <vector>
 
 #include "runtime/host_device.hpp"
 
 namespace Trigon::core {
 
 struct IterationGoal {
-  int iterations;
-  double residualSquared;
+  int iterations = 0;
+  double residualSquared = 0;
 };
 
 /// The scalars of the recurrence. They live where the vectors do.
@@ -38,21 +39,34 @@ struct Recurrence {
 };
 
 template <class T>
+class CoarseLevel;
+
+/// r = residual / norm, whose 2-norm is 1, so that no square leaves the range of doubles.
+template <class T>
+struct StartingResidual {
+  const T* residual;
+  double norm;
+};
+
+/// It may take several columns at once, each with a recurrence of its own.
+template <class T>
 class Iteration {
  public:
   virtual ~Iteration() = default;
 
   /// Takes up the matrix's present values, after the preconditioner has.
   virtual void refresh() = 0;
-  /// Starts on r = residual / norm, whose 2-norm is 1, so that no square leaves the range of doubles.
-  virtual void start(const T* residual, double norm) = 0;
-  /// Goes on until the goal is reached. Waits for the device.
-  virtual Recurrence iterate(const IterationGoal& goal) = 0;
+  virtual int mostColumns() const { return 1; }
+  /// Unless `coarse` is null, it is added to the preconditioner until the next start.
+  virtual void start(const std::vector<StartingResidual<T>>& columns, CoarseLevel<T>* coarse) = 0;
+  /// Goes on until each column has reached its goal, or one has a fault. A column that stops before the others stops
+  /// for good. Waits for the device.
+  virtual std::vector<Recurrence> iterate(const std::vector<IterationGoal>& goals) = 0;
   /// x += norm d
-  virtual void correct(T* x, double norm) = 0;
+  virtual void correct(int column, T* x, double norm) = 0;
   /// Copies the last direction, which is the one at fault if there is a fault.
-  virtual void direction(T* p) = 0;
-  /// Whether whole iterations are one kernel.
+  virtual void direction(int column, T* p) = 0;
+  /// Whether the sweeps of the preconditioner take the product and the updates along.
   virtual bool fused() const { return false; }
 };
 

@@ -1,22 +1,11 @@
 #include "iterative/cg/linear_system.hpp"
 
-#include <algorithm>
-#include <array>
-#include <optional>
-
 #include "algebra/accurate_row.cuh"
 #include "algebra/vectors.hpp"
 #include "runtime/for_each.cuh"
 
 namespace Trigon::core {
 namespace {
-
-template <class T>
-void gatherRows(const Executor& executor, const Array<int>& rows, const T* from, T* to) {
-  const int* row = rows.data();
-  forEach(
-      executor, static_cast<int>(rows.size()), TRIGON_LAMBDA(int k) { to[k] = from[row[k]]; });
-}
 
 /// A row of the block, and of the coupling if there are ghosts.
 template <class Product>
@@ -41,61 +30,15 @@ TRIGON_HOST_DEVICE void addToNorms(Sums<Count>& sums, int first, T value, double
 
 template <class T>
 LinearSystem<T>::LinearSystem(const PreparedMatrix<T>& matrix)
-    : matrix_(matrix), totals_(matrix.executor()), settled_(matrix.executor(), rows()) {}
-
-template <class T>
-void LinearSystem<T>::connect(const PatternView& coupling, const void* values, Neighbours<T> neighbours) {
-  if (!neighbours.exchange || !neighbours.sum) throw InvalidArgument("A halo needs both its functions.");
-  if (neighbours.ghosts < 0) throw InvalidArgument("The halo has a negative number of ghosts.");
-  if (coupling.rows != rows()) throw InvalidArgument("The coupling and the block differ in their number of rows.");
-  for (const int row : neighbours.sentRows) {
-    if (row < 0 || row >= rows())
-      throw InvalidArgument("The halo sends row " + std::to_string(row) + ", which the block lacks.");
-  }
-  coupling_ = StagedRows<T>(executor(), coupling, values, true);
-  checkIndices(executor(), coupling_.view(), neighbours.ghosts);
-  sentRows_ = Array<int>(executor(), neighbours.sentRows);
-  sent_ = Array<T>(executor(), sentRows_.size());
-  ghosts_ = Array<T>(executor(), neighbours.ghosts);
-  sentOnHost_.resize(sent_.size());
-  ghostsOnHost_.resize(ghosts_.size());
-  neighbours_ = std::move(neighbours);
-}
-
-template <class T>
-void LinearSystem<T>::together(const std::function<void()>& step) const {
-  if (!distributed()) return step();
-  std::array<double, 3> failed{};
-  constexpr std::array kinds{Failure::Kind::outOfMemory, Failure::Kind::device, Failure::Kind::invalidArgument};
-  constexpr std::array causes{"is out of memory", "has a GPU that failed", "was given arguments that it refuses"};
-  std::optional<Failure> own;
-  try {
-    step();
-  } catch (const Error& error) {
-    own = error.failure();
-    failed[std::find(kinds.begin(), kinds.end() - 1, own->kind) - kinds.begin()] = 1;
-  }
-  neighbours_.sum(failed.data(), failed.size());
-  if (own) own->raise();
-  for (std::size_t k = 0; k < kinds.size(); ++k) {
-    if (failed[k] > 0) Failure{kinds[k], std::string("Trigon_CG cannot start: a rank ") + causes[k] + "."}.raise();
-  }
-}
-
-template <class T>
-const T* LinearSystem<T>::exchange(const T* x) {
-  if (!distributed()) return nullptr;
-  gatherRows(executor(), sentRows_, x, sent_.data());
-  executor().copy(sentOnHost_.data(), Memory::host, sent_.data(), executor().memory(), sent_.bytes());
-  neighbours_.exchange(sentOnHost_.data(), ghostsOnHost_.data());
-  executor().copy(ghosts_.data(), executor().memory(), ghostsOnHost_.data(), Memory::host, ghosts_.bytes());
-  return ghosts_.data();
-}
+    : matrix_(matrix),
+      totals_(matrix.executor()),
+      ties_(matrix.executor(), rows()),
+      settled_(matrix.executor(), rows()) {}
 
 template <class T>
 void LinearSystem<T>::settleBoundaryRows(const T* b, T* x) {
   const SparseRows<T> own = rowsOf(matrix_.pattern(), matrix_.given().values());
-  const SparseRows<T> others = distributed() ? coupling_.view() : SparseRows<T>{};
+  const SparseRows<T> others = ties_.coupling();
   const int* diagonal = matrix_.pattern().diagonal.data();
   char* settled = settled_.data();
   forEach(
@@ -114,7 +57,7 @@ void LinearSystem<T>::settleBoundaryRows(const T* b, T* x) {
 
 template <class T>
 void LinearSystem<T>::multiply(const T* p, T* q, int result) {
-  const Coupled<RowProduct<T>> product{{block(), p}, {coupling_.view(), exchange(p)}};
+  const Coupled<RowProduct<T>> product{{block(), p}, {ties_.coupling(), ties_.exchange(p)}};
   gatherAndReduce<1>(
       totals_, itemsOf(product.own.a), product,
       TRIGON_LAMBDA(std::int64_t row, T sum, Sums<1> & sums) {
@@ -128,7 +71,7 @@ void LinearSystem<T>::multiply(const T* p, T* q, int result) {
 template <class T>
 ResidualNorms LinearSystem<T>::residual(const T* b, const T* x, T* r) {
   const Coupled<AccurateProduct<T>> product{{rowsOf(matrix_.pattern(), matrix_.given().values()), x},
-                                            {coupling_.view(), exchange(x)}};
+                                            {ties_.coupling(), ties_.exchange(x)}};
   const RealOf<T>* scales = matrix_.scales();
   const char* settled = settled_.data();
   const bool anySettled = mayHaveBoundaryRows();
@@ -159,7 +102,7 @@ Norms LinearSystem<T>::norms(const T* v) {
 template <class T>
 double LinearSystem<T>::rayleighQuotient(const T* v) {
   const double length = norm({v, rows()});
-  const Coupled<AccurateProduct<T>> product{{block(), v}, {coupling_.view(), exchange(v)}};
+  const Coupled<AccurateProduct<T>> product{{block(), v}, {ties_.coupling(), ties_.exchange(v)}};
   const RealOf<T>* scales = matrix_.scales();
   gatherAndReduce<2>(totals_, itemsOf(product.own.a), product, RayleighTerms<T>{v, scales, length});
   sumOverRanks(0, 2);
@@ -170,7 +113,7 @@ double LinearSystem<T>::rayleighQuotient(const T* v) {
 template <class T>
 std::vector<double> LinearSystem<T>::readNorms(int count) {
   auto sums = totals_.read();
-  if (distributed()) neighbours_.sum(sums.data(), 3 * count);
+  ties_.sum(sums.data(), 3 * count);
   std::vector<double> roots(count);
   for (int k = 0; k < count; ++k) roots[k] = SumOfSquares{{sums[3 * k], sums[3 * k + 1], sums[3 * k + 2]}}.root();
   return roots;
@@ -179,7 +122,7 @@ std::vector<double> LinearSystem<T>::readNorms(int count) {
 template <class T>
 double LinearSystem<T>::norm(DenseView<const T> x) {
   SumOfSquares squares = sumOfSquares(totals_, x);
-  if (distributed()) neighbours_.sum(squares.parts.data(), static_cast<int>(squares.parts.size()));
+  ties_.sum(squares.parts.data(), static_cast<int>(squares.parts.size()));
   return squares.root();
 }
 
@@ -187,7 +130,7 @@ template <class T>
 void LinearSystem<T>::sumOverRanks(int firstResult, int count) {
   if (!distributed()) return;
   auto sums = totals_.read();
-  neighbours_.sum(sums.data() + firstResult, count);
+  ties_.sum(sums.data() + firstResult, count);
   executor().copy(totals_.results(), executor().memory(), sums.data(), Memory::host, sizeof(sums));
 }
 

@@ -1,22 +1,12 @@
 // The operator of CG: this rank's block of the matrix, and its ties to the other ranks.
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "algebra/matrices.hpp"
+#include "algebra/ties.hpp"
 #include "sparse/prepared_matrix.hpp"
 
 namespace Trigon::core {
-
-/// A Halo for kernel scalars.
-template <class T>
-struct Neighbours {
-  int ghosts = 0;
-  std::vector<int> sentRows;
-  std::function<void(const T*, T*)> exchange;
-  std::function<void(double*, int)> sum;
-};
 
 /// The 2-norms of a vector v and of D^-1 v, for the diagonal D. In the second, rows with a penalty count no more than
 /// others.
@@ -37,18 +27,13 @@ class LinearSystem {
  public:
   explicit LinearSystem(const PreparedMatrix<T>& matrix);
 
-  /// Throws InvalidArgument unless the coupling fits the block and the neighbours.
-  void connect(const PatternView& coupling, const void* values, Neighbours<T> neighbours);
-  bool distributed() const { return static_cast<bool>(neighbours_.sum); }
-
+  Ties<T>& ties() { return ties_; }
+  bool distributed() const { return ties_.distributed(); }
   const Executor& executor() const { return totals_.executor(); }
   int rows() const { return matrix_.pattern().rows; }
   const PreparedMatrix<T>& matrix() const { return matrix_; }
   SparseRows<T> block() const { return rowsOf(matrix_.pattern(), matrix_.values()); }
   Totals& totals() { return totals_; }
-
-  /// Runs a step that makes no collective call. If it throws an Error on any rank, all throw one of that kind.
-  void together(const std::function<void()>& step) const;
 
   /// Whether the system may have Dirichlet rows, here or on another rank.
   bool mayHaveBoundaryRows() const { return matrix_.boundary() != nullptr || distributed(); }
@@ -69,19 +54,13 @@ class LinearSystem {
   void sumOverRanks(int firstResult, int count);
 
  private:
-  /// Returns the ghosts of x.
-  const T* exchange(const T* x);
   /// The roots of the first `count` sums of squares among the totals, over all ranks.
   std::vector<double> readNorms(int count);
 
   const PreparedMatrix<T>& matrix_;
   Totals totals_;
-  Neighbours<T> neighbours_;
-  StagedRows<T> coupling_;
+  Ties<T> ties_;
   Array<char> settled_;  ///< for each row, whether it is a boundary row
-  Array<int> sentRows_;
-  Array<T> sent_, ghosts_;
-  std::vector<T> sentOnHost_, ghostsOnHost_;
 };
 
 }  // namespace Trigon::core

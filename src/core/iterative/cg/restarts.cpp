@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "runtime/scalar.hpp"
 
@@ -18,43 +19,72 @@ constexpr double restartMargin = 0.5;
 /// If it gains less than this, rounding has the upper hand.
 constexpr double leastGain = 0.75;
 
+/// One column between the runs of the recurrence.
 template <class T>
 class ColumnSolve {
  public:
-  ColumnSolve(LinearSystem<T>& system, Iteration<T>& iteration, const CgColumn<T>& column, const CgControl& control)
-      : system_(system), iteration_(iteration), column_(column), control_(control) {}
-
-  CgResult run() {
-    b_ = system_.norms(column_.b);
+  ColumnSolve(LinearSystem<T>& system, const CgColumn<T>& column, const CgControl& control)
+      : system_(system), column_(column), control_(control), b_(system.norms(column.b)) {
     if (b_.plain == 0) {
       system_.executor().fillBytes(column_.x, 0, sizeof(T) * system_.rows());
-      return {};
+      outcome.emplace();
+      return;
     }
     if (system_.mayHaveBoundaryRows()) system_.settleBoundaryRows(column_.b, column_.x);
-    const bool fromZero = column_.startsAtZero && !system_.mayHaveBoundaryRows();
-    now_ = fromZero ? ResidualNorms{b_.plain, b_, b_} : residual();
-    if (now_.left.plain == 0 && control_.scaling == CgScaling::initialResidual) return {};
+    atZero_ = column_.startsAtZero && !system_.mayHaveBoundaryRows();
+    now_ = atZero_ ? ResidualNorms{b_.plain, b_, b_} : residual();
+    if (now_.left.plain == 0 && control_.scaling == CgScaling::initialResidual) {
+      outcome.emplace();
+      return;
+    }
     const Norms& reference = control_.scaling == CgScaling::initialResidual ? now_.left : b_;
     unit_ = control_.scaling == CgScaling::none ? 1 : reference.plain;
     target_ = {control_.tolerance * unit_, control_.tolerance * (unit_ / reference.plain) * reference.scaled};
-
-    Norms best = now_.left;
-    for (bool first = true; !meets(roundingFloor); first = false) {
-      if (!std::isfinite(now_.left.plain)) return result(CgStatus::stagnated);
-      if (iterations_ >= control_.maxIterations) return result(CgStatus::iterationLimit);
-      const Recurrence::Fault fault =
-          improve(first && fromZero ? column_.b : column_.residual, first ? 1 : restartMargin);
-      const bool gained = now_.left.plain < leastGain * best.plain || now_.left.scaled < leastGain * best.scaled;
-      best = first ? now_.left : Norms{std::min(best.plain, now_.left.plain), std::min(best.scaled, now_.left.scaled)};
-      if (fault == Recurrence::Fault::none && (first || gained || iterations_ >= control_.maxIterations)) continue;
-      if (meets(stalledFloor)) break;
-      if (fault != Recurrence::Fault::indefinite) return result(CgStatus::stagnated);
-      iteration_.direction(column_.residual);
-      const bool negative = system_.rayleighQuotient(column_.residual) < -assemblyNoise<RealOf<T>>;
-      return result(negative ? CgStatus::indefinite : CgStatus::singular);
-    }
-    return result(CgStatus::converged);
+    judge();
   }
+
+  StartingResidual<T> start() const { return {atZero_ ? column_.b : column_.residual, now_.left.plain}; }
+
+  /// Reduces the residual as far as either norm needs.
+  IterationGoal goal() const {
+    const double margin = first_ ? 1 : restartMargin;
+    const Norms aim = allowed(margin * roundingFloor, margin, margin);
+    double reduction = aim.plain / now_.left.plain;
+    if (now_.left.scaled > allowed(roundingFloor, 1, scaledSlack).scaled)
+      reduction = std::min(reduction, aim.scaled / now_.left.scaled);
+    // Below the rounding error of its start, the recurrence no longer says anything about the true residual.
+    reduction = std::max<double>(reduction, epsilon<T>);
+    return {control_.maxIterations - iterations_, reduction * reduction};
+  }
+
+  int iterations() const { return iterations_; }
+  void report(const Recurrence& recurrence) const {
+    control_.progress({column_.index, iterations_ + recurrence.iterations,
+                       std::sqrt(recurrence.residualSquared) * now_.left.plain / unit_});
+  }
+
+  /// Ends a run in which this was column `slot`. It may have been cut short.
+  void take(Iteration<T>& iteration, int slot, const Recurrence& recurrence) {
+    const bool whole = recurrence.reached(goal());
+    iteration.correct(slot, column_.x, now_.left.plain);
+    iterations_ += recurrence.iterations;
+    atZero_ = false;
+    now_ = residual();
+    if (!whole) return judge();
+
+    const bool first = std::exchange(first_, false);
+    const bool gained = now_.left.plain < leastGain * best_.plain || now_.left.scaled < leastGain * best_.scaled;
+    best_ = first ? now_.left : Norms{std::min(best_.plain, now_.left.plain), std::min(best_.scaled, now_.left.scaled)};
+    if (recurrence.fault == Recurrence::Fault::none && (first || gained || iterations_ >= control_.maxIterations))
+      return judge();
+    if (meets(stalledFloor)) return finish(CgStatus::converged);
+    if (recurrence.fault != Recurrence::Fault::indefinite) return finish(CgStatus::stagnated);
+    iteration.direction(slot, column_.residual);
+    const bool negative = system_.rayleighQuotient(column_.residual) < -assemblyNoise<RealOf<T>>;
+    finish(negative ? CgStatus::indefinite : CgStatus::singular);
+  }
+
+  std::optional<CgResult> outcome;
 
  private:
   ResidualNorms residual() { return system_.residual(column_.b, column_.x, column_.residual); }
@@ -70,64 +100,94 @@ class ColumnSolve {
     return now_.left.plain <= most.plain && now_.left.scaled <= most.scaled && std::isfinite(now_.left.plain);
   }
 
-  /// Runs the recurrence until it has reduced the residual as far as either norm needs, or cannot go on.
-  Recurrence::Fault improve(const T* start, double margin) {
-    const Norms aim = allowed(margin * roundingFloor, margin, margin);
-    double reduction = aim.plain / now_.left.plain;
-    if (now_.left.scaled > allowed(roundingFloor, 1, scaledSlack).scaled)
-      reduction = std::min(reduction, aim.scaled / now_.left.scaled);
-    // Below the rounding error of its start, the recurrence no longer says anything about the true residual.
-    reduction = std::max<double>(reduction, epsilon<T>);
-
-    const double norm = now_.left.plain;
-    const IterationGoal goal{control_.maxIterations - iterations_, reduction * reduction};
-    iteration_.start(start, norm);
-    Recurrence recurrence;
-    do {
-      const int done = iterations_ + recurrence.iterations;
-      const int batch = std::min(control_.progressInterval - done % control_.progressInterval,
-                                 goal.iterations - recurrence.iterations);
-      recurrence = iteration_.iterate({recurrence.iterations + batch, goal.residualSquared});
-      if (control_.progress && !recurrence.reached(goal)) {
-        control_.progress({column_.index, done + batch, std::sqrt(recurrence.residualSquared) * norm / unit_});
-      }
-    } while (!recurrence.reached(goal));
-    iteration_.correct(column_.x, norm);
-    iterations_ += recurrence.iterations;
-    now_ = residual();
-    return recurrence.fault;
+  void judge() {
+    if (meets(roundingFloor)) return finish(CgStatus::converged);
+    if (!std::isfinite(now_.left.plain)) return finish(CgStatus::stagnated);
+    if (iterations_ >= control_.maxIterations) finish(CgStatus::iterationLimit);
   }
 
   /// An x that has run away along a null vector has so much rounding error that any residual would pass for that.
-  CgResult result(CgStatus status) {
+  void finish(CgStatus status) {
     constexpr double nullQuotient = 16 * epsilon<T>;
     const bool unsolved = now_.whole > std::max(target_.plain, std::sqrt(epsilon<T>) * b_.plain);
     if (unsolved && status != CgStatus::indefinite && std::abs(system_.rayleighQuotient(column_.x)) <= nullQuotient) {
       status = CgStatus::singular;
     }
-    return {status, iterations_, now_.whole / unit_};
+    outcome = {status, iterations_, now_.whole / unit_};
   }
 
   LinearSystem<T>& system_;
-  Iteration<T>& iteration_;
   const CgColumn<T>& column_;
   const CgControl& control_;
-  Norms b_, target_;
+  Norms b_, target_, best_;
   ResidualNorms now_;
   double unit_ = 1;
   int iterations_ = 0;
+  bool atZero_ = false;
+  bool first_ = true;  ///< no run has reached its goal yet
 };
+
+/// One run of the recurrences, in batches between which it reports and may change the preconditioner.
+template <class T>
+void improve(Iteration<T>& iteration, Escalation<T>& escalation, const std::vector<ColumnSolve<T>*>& open, int later,
+             const CgControl& control) {
+  const auto count = static_cast<int>(open.size());
+  std::vector<StartingResidual<T>> starts;
+  std::vector<IterationGoal> goals;
+  for (const ColumnSolve<T>* column : open) {
+    starts.push_back(column->start());
+    goals.push_back(column->goal());
+  }
+  iteration.start(starts, escalation.coarse());
+  std::vector<Recurrence> now;
+  for (int done = 0;;) {
+    const std::int64_t report =
+        std::int64_t{done} + control.progressInterval - (open.front()->iterations() + done) % control.progressInterval;
+    const std::int64_t stop = std::min<std::int64_t>(report, escalation.nextLook(done));
+    std::vector<IterationGoal> batch = goals;
+    for (IterationGoal& goal : batch) goal.iterations = static_cast<int>(std::min<std::int64_t>(goal.iterations, stop));
+    now = iteration.iterate(batch);
+
+    std::vector<int> live;
+    for (int c = 0; c < count; ++c) {
+      if (!now[c].reached(goals[c])) live.push_back(c);
+    }
+    if (live.empty() || std::any_of(now.begin(), now.begin() + count,
+                                    [](const Recurrence& each) { return each.fault != Recurrence::Fault::none; }))
+      break;
+    const bool looks = stop == escalation.nextLook(done);
+    done = static_cast<int>(stop);
+    for (const int c : live) {
+      if (control.progress && stop == report) open[c]->report(now[c]);
+    }
+    if (looks && escalation.look(iteration, live.front(), now[live.front()], goals[live.front()], count + later)) break;
+  }
+  for (int c = 0; c < count; ++c) {
+    escalation.record(now[c]);
+    open[c]->take(iteration, c, now[c]);
+  }
+}
 
 }  // namespace
 
 template <class T>
-CgResult solveColumn(LinearSystem<T>& system, Iteration<T>& iteration, const CgColumn<T>& column,
-                     const CgControl& control) {
-  return ColumnSolve<T>(system, iteration, column, control).run();
+std::vector<CgResult> solveColumns(LinearSystem<T>& system, Iteration<T>& iteration, Escalation<T>& escalation,
+                                   const std::vector<CgColumn<T>>& columns, int later, const CgControl& control) {
+  std::vector<ColumnSolve<T>> solves;
+  solves.reserve(columns.size());
+  for (const CgColumn<T>& column : columns) solves.emplace_back(system, column, control);
+  while (true) {
+    std::vector<ColumnSolve<T>*> open;
+    std::vector<CgResult> results;
+    for (ColumnSolve<T>& solve : solves) solve.outcome ? results.push_back(*solve.outcome) : open.push_back(&solve);
+    if (open.empty()) return results;
+    improve(iteration, escalation, open, later, control);
+  }
 }
 
-#define INSTANTIATE(T) \
-  template CgResult solveColumn(LinearSystem<T>&, Iteration<T>&, const CgColumn<T>&, const CgControl&);
+#define INSTANTIATE(T)                                                                         \
+  template std::vector<CgResult> solveColumns(LinearSystem<T>&, Iteration<T>&, Escalation<T>&, \
+                                              const std::vector<CgColumn<T>>&, int, const CgControl&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "Trigon/core/conjugate_gradient.hpp"
-#include "iterative/cg/iteration.hpp"
-#include "iterative/cg/linear_system.hpp"
+#include "iterative/cg/escalation.hpp"
 
 namespace Trigon::core {
 
@@ -17,8 +16,9 @@ struct CgColumn {
   bool startsAtZero;
 };
 
+/// Solves up to iteration.mostColumns() side by side. `later` columns are still to come.
 template <class T>
-CgResult solveColumn(LinearSystem<T>& system, Iteration<T>& iteration, const CgColumn<T>& column,
-                     const CgControl& control);
+std::vector<CgResult> solveColumns(LinearSystem<T>& system, Iteration<T>& iteration, Escalation<T>& escalation,
+                                   const std::vector<CgColumn<T>>& columns, int later, const CgControl& control);
 
 }  // namespace Trigon::core

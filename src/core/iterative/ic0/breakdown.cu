@@ -6,8 +6,12 @@
 namespace Trigon::core {
 namespace {
 
-constexpr double smallestShift = 1e-3;
-constexpr double shiftGrowth = 2;
+/// Iterations grow slowly with the shift, but soar just above the least one that works, so wide steps lose little. The
+/// first suits errors that build up along a mesh, and the second the stiff couplings of beams and shells.
+constexpr double mildShift = 0.04;
+constexpr double strongShift = 0.25;
+/// After so many factorizations with a shift that was kept, the values may no longer need it.
+constexpr int mostReuses = 15;
 template <class T>
 constexpr RealOf<T> pivotNoise = 16 * epsilon<T>;
 
@@ -43,12 +47,13 @@ void refuseIndefinitePairs(const PreparedMatrix<T>& matrix) {
 }  // namespace
 
 template <class T>
-std::optional<int> findBadPivot(const PreparedMatrix<T>& matrix, const RealOf<T>* pivots, const int* order) {
+std::optional<int> findBadPivot(const PreparedMatrix<T>& matrix, const RealOf<T>* pivots, const int* order, int count) {
   const T* values = matrix.values();
   const int* diagonal = matrix.pattern().diagonal.data();
   const auto report = matrix.fault().reporter();
   forEach(
-      matrix.executor(), matrix.pattern().rows, TRIGON_LAMBDA(int i) {
+      matrix.executor(), count, TRIGON_LAMBDA(int i) {
+        if (order && order[i] < 0) return;
         const RealOf<T> entry = realPart(values[diagonal[order ? order[i] : i]]);
         if (!(pivots[i] > pivotNoise<T> * entry && cuda::std::isfinite(pivots[i]))) report(0, i);
       });
@@ -66,9 +71,11 @@ ShiftPolicy::ShiftPolicy(const Options& options)
     : first_(std::get<double>(options.at("Shift"))), retry_(std::get<bool>(options.at("Shift on breakdown"))) {}
 
 template <class T>
-double ShiftPolicy::factor(const PreparedMatrix<T>& matrix,
-                           const std::function<std::optional<int>(double)>& attempt) const {
-  double shift = first_;
+double ShiftPolicy::factor(const PreparedMatrix<T>& matrix, const std::function<std::optional<int>(double)>& attempt) {
+  reuses_ = kept_ > first_ && reuses_ < mostReuses ? reuses_ + 1 : 0;
+  double shift = reuses_ > 0 ? kept_ : first_;
+  // A shift could hide such a pair.
+  if (reuses_ > 0) refuseIndefinitePairs(matrix);
   while (const auto row = attempt(shift)) {
     if (shift == first_) refuseIndefinitePairs(matrix);
     if (!retry_) {
@@ -77,14 +84,14 @@ double ShiftPolicy::factor(const PreparedMatrix<T>& matrix,
     }
     // By now the scaled matrix is diagonally dominant, and only overflow can fail a pivot.
     if (shift > matrix.pattern().rows) reportBreakdown(*row, "No shift helps, as the entries are too large.");
-    shift = std::max(smallestShift, shiftGrowth * shift);
+    shift = std::max(2 * shift, 2 * shift <= mildShift ? mildShift : strongShift);
   }
-  return shift;
+  return kept_ = shift;
 }
 
-#define INSTANTIATE(T)                                                                              \
-  template std::optional<int> findBadPivot(const PreparedMatrix<T>&, const RealOf<T>*, const int*); \
-  template double ShiftPolicy::factor(const PreparedMatrix<T>&, const std::function<std::optional<int>(double)>&) const;
+#define INSTANTIATE(T)                                                                                   \
+  template std::optional<int> findBadPivot(const PreparedMatrix<T>&, const RealOf<T>*, const int*, int); \
+  template double ShiftPolicy::factor(const PreparedMatrix<T>&, const std::function<std::optional<int>(double)>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

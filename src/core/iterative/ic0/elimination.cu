@@ -67,16 +67,19 @@ struct RowElimination {
   T* inverseRoots;
   T* inverseDiagonal;
   RealOf<T>* pivots;
-  int logLanes;
+  int logLanes = 0;
+  int logPieces = 0;  ///< a long row's links are dealt out to several groups of lanes, which all find its pivot
 
-  /// The sum of R(j, row)^H R(j, column) over the rows j that have both. Long lists are searched, not walked,
-  /// so that a dense row costs a logarithm.
+  /// The sum of R(j, row)^H R(j, column) over the rows j that have both. A far longer list is searched, not
+  /// walked, so that a dense row costs a logarithm.
   TRIGON_HOST_DEVICE Square update(int row, int column) const {
     int own = incomingOffsets[row];
     const int ownEnd = incomingOffsets[row + 1];
     int other = incomingOffsets[column];
     const int otherEnd = incomingOffsets[column + 1];
-    constexpr int stepsBeforeSearch = 16;
+    constexpr int lopsided = 8;
+    const bool searchOwn = (ownEnd - own) / lopsided > otherEnd - other;
+    const bool searchOther = (otherEnd - other) / lopsided > ownEnd - own;
     Square sum{};
     while (own < ownEnd && other < otherEnd) {
       const int a = incomingFrom[own];
@@ -86,15 +89,16 @@ struct RowElimination {
         const int otherLink = incoming[other++];
         sum.addProduct(awaitBlock<B>(offDiagonal, ownLink).adjoint(), awaitBlock<B>(offDiagonal, otherLink));
       } else if (a < b) {
-        own = ownEnd - own > stepsBeforeSearch ? lowerBound(incomingFrom, own, ownEnd, b) : own + 1;
+        own = searchOwn ? lowerBound(incomingFrom, own, ownEnd, b) : own + 1;
       } else {
-        other = otherEnd - other > stepsBeforeSearch ? lowerBound(incomingFrom, other, otherEnd, a) : other + 1;
+        other = searchOther ? lowerBound(incomingFrom, other, otherEnd, a) : other + 1;
       }
     }
     return sum;
   }
 
-  TRIGON_HOST_DEVICE void operator()(int row, const Lanes& lanes) const {
+  TRIGON_HOST_DEVICE void operator()(int row, const Lanes& lanes, int piece = 0) const {
+    if (piece > 0 && offsets[row] + piece * lanes.count >= offsets[row + 1]) return;
     const int node = order[row];
     const int stride = pattern.end(node) - pattern.begin(node);
     const auto reduced = [&](int link) {
@@ -105,7 +109,7 @@ struct RowElimination {
     for (int k = 0; k < B; ++k) diagonal(k, k) *= diagonalScale;
 
     // A lane's first block comes before the pivot, so that little is left to do once the last earlier row arrives.
-    int link = offsets[row] + lanes.index;
+    int link = offsets[row] + piece * lanes.count + lanes.index;
     const int end = offsets[row + 1];
     Square entry = link < end ? reduced(link) : Square{};
 
@@ -120,10 +124,10 @@ struct RowElimination {
 
     while (link < end) {
       (inverseRoot.adjoint() * entry).publishAt(offDiagonal, link);
-      link += lanes.count;
+      link += lanes.count << logPieces;
       if (link < end) entry = reduced(link);
     }
-    if (lanes.index != 0) return;
+    if (piece != 0 || lanes.index != 0) return;
     rowPivots.storeAt(pivots, row);
     inverseRoot.storeAt(inverseRoots, row);
     (inverseRoot * inverseRoot.adjoint()).storeAt(inverseDiagonal, row);
@@ -134,9 +138,9 @@ template <int B, class T>
 __global__ void eliminationKernel(const __grid_constant__ RowElimination<B, T> job) {
   const Lanes lanes = Lanes::ofThisThread(job.logLanes);
   const int groups = static_cast<int>(gridDim.x * blockDim.x) >> job.logLanes;
-  for (std::int64_t row = (blockIdx.x * blockDim.x + threadIdx.x) >> job.logLanes; row < job.pattern.nodes;
-       row += groups) {
-    job(static_cast<int>(row), lanes);
+  for (std::int64_t task = (blockIdx.x * blockDim.x + threadIdx.x) >> job.logLanes;
+       task >> job.logPieces < job.pattern.nodes; task += groups) {
+    job(static_cast<int>(task >> job.logPieces), lanes, static_cast<int>(task) & ((1 << job.logPieces) - 1));
   }
 }
 
@@ -152,8 +156,9 @@ void eliminate(const Schedule& schedule, RowElimination<B, T> job) {
   const std::int64_t rowsInFlight = std::int64_t{ceilDiv(nodes, schedule.depth)} * tuning::levelsInFlight;
   const int warpsToSpare = executor.properties().multiprocessors * tuning::warpsToSpareEach;
   job.logLanes = rowsInFlight <= warpsToSpare ? logWarpLanes : logLanesFor(ceilDiv(schedule.pattern.links, nodes), 1);
+  job.logPieces = logLanesFor(2 * (schedule.pattern.links / nodes), warpLanes);
   const int leastRows = std::min(nodes, executor.properties().multiprocessors * tuning::leastWarpsEach);
-  const std::int64_t threads = std::max<std::int64_t>(rowsInFlight, leastRows) << job.logLanes;
+  const std::int64_t threads = std::max<std::int64_t>(rowsInFlight, leastRows) << (job.logLanes + job.logPieces);
   launchResident(executor, eliminationKernel<B, T>, {ceilDiv(threads, blockThreads), blockThreads}, job);
 }
 

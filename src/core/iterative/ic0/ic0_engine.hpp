@@ -4,6 +4,7 @@
 #include "iterative/ic0/breakdown.hpp"
 #include "iterative/ic0/elimination.hpp"
 #include "iterative/ic0/ic0_ordering.hpp"
+#include "iterative/ic0/padding.hpp"
 #include "iterative/triangular/sweep.hpp"
 
 namespace Trigon::core {
@@ -20,11 +21,12 @@ struct PackedTriangles {
 struct Ic0Plan final : Plan {
   Ic0Plan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics);
 
-  std::vector<int> permutation() const override { return rowOrder.toVector(); }
-  std::int64_t bytes() const override { return schedule.bytes() + static_cast<std::int64_t>(rowOrder.bytes()); }
+  std::vector<int> permutation() const override;
+  std::int64_t bytes() const override;
 
+  std::optional<Padding> padding;  ///< if some nodes are short. The schedule is then that of its pattern.
   Schedule schedule;
-  Array<int> rowOrder;  ///< the permutation, row by row
+  Array<int> rowOrder;  ///< for each of the schedule's scalar rows, the given one, or -1 for padding
 };
 
 template <class T>
@@ -40,6 +42,8 @@ class Ic0Engine final : public Engine<T> {
   // For the fused iteration. M is (I + U)^H D (I + U) in the schedule's numbering.
   const Schedule& schedule() const { return schedule_; }
   const int* rowOrder() const { return rowOrder_; }
+  /// Those of the schedule's pattern.
+  const T* values() const { return padding_ ? padded_.data() : matrix_.values(); }
   const T* inverseDiagonal() const { return elimination_.inverseDiagonal(); }
   /// Calls body(PackedTriangles) with U^H and U, in whichever precision they are stored.
   template <class Body>
@@ -56,6 +60,7 @@ class Ic0Engine final : public Engine<T> {
   Statistics& statistics_;
   const Executor& executor_;
   ShiftPolicy shifts_;
+  const std::optional<Padding>& padding_;
   Schedule schedule_;
   Elimination<T> elimination_;
   const int* rowOrder_;
@@ -64,7 +69,7 @@ class Ic0Engine final : public Engine<T> {
   PackedTriangles<SingleOf<T>> singleTriangles_;
   PackedTriangles<T> fullTriangles_;
   Array<int> overflow_;
-  Array<T> work_;
+  Array<T> work_, padded_, paddedVectors_;
 };
 
 }  // namespace Trigon::core

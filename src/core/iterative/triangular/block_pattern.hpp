@@ -37,8 +37,8 @@ struct BlockPattern {
   }
 };
 
-/// 3 or 2 if all rows come in such runs, else 1. Waits for the device.
-int findBlockSize(const Pattern& pattern);
+/// Larger nodes are cut into blocks of this size or of two.
+inline constexpr int largestBlock = 3;
 
 /// Calls body(std::integral_constant<int, blockSize>).
 template <class Body>

@@ -51,6 +51,8 @@ struct Schedule {
 
   /// The triangle that a sweep in this direction reads.
   const SlicedTriangle& triangle(Direction direction) const { return direction == Direction::forward ? lower : upper; }
+  /// Scalar ones.
+  int rows() const { return pattern.nodes * pattern.blockSize; }
   int slices() const { return static_cast<int>(lower.slices.size()); }
   /// The warps that a sweep over `columns` vectors should keep in flight.
   std::int64_t warpsInFlight(int columns) const;

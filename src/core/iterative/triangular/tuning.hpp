@@ -34,6 +34,9 @@ inline constexpr int columnsPerSweep = 8;
 /// the waits bound the time, and those are shorter with a warp for each column.
 inline constexpr int leastSlicesForPacks = 16;
 
+/// The host looks at CG's progress after so many iterations with a coarse level.
+inline constexpr int queuedIterations = 6;
+
 /// The multicolour ordering takes one colour for so many bytes that an iteration moves: the wait between two colours
 /// then hides behind the memory traffic.
 inline constexpr double bytesPerColor = 10e6;

@@ -22,6 +22,13 @@ struct Unknowns {
       return Value::at(data, row);
   }
 
+  TRIGON_HOST_DEVICE void store(int row, const Value& value) const {
+    if constexpr (packed)
+      toWords(value, [&](int k, Word word) { words(row)[k] = word; });
+    else
+      value.storeAt(data, row);
+  }
+
   // These do for a row what the functions of waiting.cuh do for one value.
 
   __device__ __forceinline__ Value peek(int row) const {
@@ -39,9 +46,14 @@ struct Unknowns {
       return Value::from([&](int i) { return core::peekCached(data + row * B + i); });
   }
 
-  /// For a pack, whose values the caller has tagged.
+  /// The caller has tagged the values.
   __device__ __forceinline__ void storeVisibly(int row, const Value& value) const {
-    toWords(value, [&](int k, Word word) { storeWordVisibly(words(row) + k, word); });
+    if constexpr (packed) {
+      toWords(value, [&](int k, Word word) { storeWordVisibly(words(row) + k, word); });
+    } else {
+#pragma unroll
+      for (int i = 0; i < B; ++i) core::storeVisibly(data + row * B + i, value.values[i]);
+    }
   }
 
  private:
