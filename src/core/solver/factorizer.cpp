@@ -82,7 +82,7 @@ void Factorizer<T>::factorFirstOf(const std::vector<Form>& forms) {
 template <class T>
 void Factorizer<T>::factor(const void* values, Memory memory, const PatternView* pattern,
                            const NearNullSpace<T>& nearNullSpace) {
-  given_.load(values, memory, pattern);
+  given_.load(values, memory, pattern, [&] { return safeguards_ && safeguards_->workAhead(); });
   if (coarse_) coarse_->renew(nearNullSpace);
   if (given_.pattern().rows == 0) return;
   if (!direct_) {

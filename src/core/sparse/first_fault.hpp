@@ -32,6 +32,12 @@ class FirstFault {
     TRIGON_HOST_DEVICE void mark(int kind) const {
       if (!marked(kind)) word(kind).store(0, cuda::memory_order_relaxed);
     }
+    /// For a later kernel than those that report.
+    TRIGON_HOST_DEVICE bool any() const {
+      bool found = false;
+      for (int kind = 0; kind < mostKinds; ++kind) found |= positions[kind] != nowhere;
+      return found;
+    }
     /// It may not yet see the marks of other threads.
     TRIGON_HOST_DEVICE bool marked(int kind) const { return word(kind).load(cuda::memory_order_relaxed) == 0; }
     TRIGON_HOST_DEVICE cuda::atomic_ref<unsigned, cuda::thread_scope_block> word(int kind) const {

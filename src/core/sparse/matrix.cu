@@ -78,7 +78,8 @@ Matrix<T>::Matrix(const Executor& executor, const InputPattern& input, const Opt
       fault_(executor) {}
 
 template <class T>
-void Matrix<T>::load(const void* values, Memory memory, const PatternView* view) {
+void Matrix<T>::load(const void* values, Memory memory, const PatternView* view,
+                     const std::function<bool()>& workAhead) {
   const Pattern& own = pattern();
   if (view != nullptr) comparison_.start(input_, *view, fault_.reporter());
   if (own.rows == 0) return;
@@ -93,11 +94,13 @@ void Matrix<T>::load(const void* values, Memory memory, const PatternView* view)
     forEach(executor(), own.entries(),
             Load<T>{own.columns.data(), own.mirror.data(), own.diagonal.data(), input,
                     values_ != input ? own_.data() : nullptr, scales_.data(), fault_.reporter()});
+    if (regular_ && workAhead && workAhead()) return;
   } catch (const Error&) {
     fault_.take();  // or the next values would be blamed for this pattern
     throw;
   }
   const FirstFault::Findings found = fault_.takeAll();
+  regular_ = !found.first();
   PatternComparison::judge(input_, found);
   if (const int k = found.at(notFinite); found.has(notFinite)) {
     failureAt(k, Failure::Kind::notFinite, "The matrix is not finite: entry ({row}, {column}) is " + valueText(k) + ".")

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "Trigon/core/errors.hpp"
@@ -53,7 +54,11 @@ class Matrix {
   Matrix(const Executor& executor, const InputPattern& input, const Options& options, bool borrows = false);
 
   /// The values must be finite. If a pattern is given, it must be the one analyzed. Waits for the device.
-  void load(const void* values, Memory memory, const PatternView* pattern = nullptr);
+  ///
+  /// If the last values were regular, `workAhead` may queue work that takes these to be so too, and wait for that. It
+  /// returns whether it has seen that fault() has no findings.
+  void load(const void* values, Memory memory, const PatternView* pattern = nullptr,
+            const std::function<bool()>& workAhead = {});
   /// Hands borrowed values back, after copying them if they are to be kept.
   void endLoan(bool keep);
 
@@ -84,6 +89,7 @@ class Matrix {
   Array<T> own_, staged_;
   Array<RealOf<T>> scales_;
   Survey survey_;
+  bool regular_ = false;  ///< the survey has found nothing
   mutable FirstFault fault_;
 };
 

@@ -19,24 +19,38 @@ namespace {
 }  // namespace
 
 template <class T>
-double DefiniteSafeguards<T>::factorAndJudge() {
+Evidence DefiniteSafeguards<T>::eliminateAsGiven() {
+  springs_.clear();
   matrix_.update();
   this->addSprings(matrix_.emptyRows());
   spectrum_.loadBorder();
-  Evidence evidence = eliminate(0);
+  return eliminate(0);
+}
+
+template <class T>
+bool DefiniteSafeguards<T>::workAhead() {
+  if (const Evidence evidence = eliminateAsGiven(); !evidence.unchecked) ahead_ = evidence;
+  return ahead_.has_value();
+}
+
+template <class T>
+double DefiniteSafeguards<T>::factorAndJudge() {
+  Evidence evidence = ahead_ ? *std::exchange(ahead_, {}) : eliminateAsGiven();
   const bool confirmed = !evidence.failed() && springs_.empty() && spectrum_.confirms(evidence.response);
   const double least = confirmed ? 1 / evidence.response : settle(evidence);
   this->setHeld();
 
   const bool inexact = matrix_.skewed() || shifted_;
   const int leastSteps = this->leastSteps_;
+  const bool largeInverses = !(evidence.growth <= tuning::harmlessGrowth);
   const Refined trial =
-      evidence.largeInverses || inexact ? this->refinement_.trial(this->leftOut(false)) : Refined{{}, leastSteps};
+      largeInverses || inexact ? this->refinement_.trial(this->leftOut(false)) : Refined{{}, leastSteps};
   if (!lastResort_ && inexact && trial.steps > std::max(leastSteps, tuning::mostRefinementSteps))
     Failure{Failure::Kind::notPositiveDefinite, "The matrix is too far from its Cholesky factor."}.raise();
   statistics_.refinementSteps = trial.steps;
+  const bool doubtful = !(evidence.growth <= tuning::mildGrowth) && trial.error.worst() > tuning::convincingError<T>;
   this->checked_ =
-      inexact || !springs_.empty() || trial.steps > leastSteps || (evidence.largeInverses && leastSteps > 0);
+      doubtful || inexact || !springs_.empty() || trial.steps > leastSteps || (largeInverses && leastSteps > 0);
   if (const auto zero = static_cast<int>(springs_.size()); !matrix_.given().survey().diagonalNotPositive)
     statistics_.inertia = Inertia{rows_ - zero, 0, zero, true};
   return least;

@@ -14,11 +14,14 @@ class DefiniteSafeguards final : public Safeguards<T> {
                      bool lastResort)
       : Safeguards<T>(engine, matrix, options, statistics), engine_(engine), lastResort_(lastResort) {}
 
+  bool workAhead() override;
+
  private:
   using Base = Safeguards<T>;
   using Base::executor_, Base::fixes_, Base::matrix_, Base::rows_, Base::spectrum_, Base::springs_, Base::statistics_;
 
   double factorAndJudge() override;
+  Evidence eliminateAsGiven();
   Evidence eliminate(double shift);
   /// Holds rows until the least eigenvalue is clear of rounding, and returns it.
   double settle(Evidence& evidence);
@@ -29,6 +32,7 @@ class DefiniteSafeguards final : public Safeguards<T> {
   DirectEngine<T>& engine_;
   const bool lastResort_;
   bool shifted_ = false;
+  std::optional<Evidence> ahead_;
 };
 
 }  // namespace Trigon::core

@@ -1,11 +1,10 @@
 #include "algebra/reduce.cuh"
 #include "direct/safeguards/evidence.hpp"
-#include "direct/safeguards/tuning.hpp"
 
 namespace Trigon::core {
 namespace {
 
-enum Total { fromFailureToEnd, inversePivot, inverseSize, borderResponse };
+enum Total { fromFailureToEnd, inversePivot, inverseSize, findings, borderResponse };
 
 }  // namespace
 
@@ -14,8 +13,10 @@ Evidence examine(Totals& totals, const PreparedMatrix<T>& matrix, const Pivots<T
   const Executor& executor = matrix.executor();
   const int rows = matrix.pattern().rows;
   const RealOf<T>* scales = matrix.scales();
-  reduce<3, Largest>(
-      totals, rows, TRIGON_LAMBDA(std::int64_t i, Maxima<3> & largest) {
+  const auto checks = matrix.fault().reporter();
+  reduce<4, Largest>(
+      totals, rows, TRIGON_LAMBDA(std::int64_t i, Maxima<4> & largest) {
+        if (i == 0) largest.values[findings] += checks.any() ? 1 : 0;
         const double scale = scales[pivots.order[i]];
         const double ratio = pivots.values[i] * scale * scale;
         if (!(ratio > 0 && ratio < HUGE_VAL)) return largest.values[fromFailureToEnd] += static_cast<double>(rows - i);
@@ -29,6 +30,7 @@ Evidence examine(Totals& totals, const PreparedMatrix<T>& matrix, const Pivots<T
   const auto found = totals.read();
 
   Evidence evidence;
+  evidence.unchecked = found[findings] > 0;
   if (found[fromFailureToEnd] > 0) {
     const int position = rows - static_cast<int>(found[fromFailureToEnd]);
     evidence.failedRow = executor.read(pivots.order + position);
@@ -36,7 +38,7 @@ Evidence examine(Totals& totals, const PreparedMatrix<T>& matrix, const Pivots<T
     evidence.failedRatio = executor.read(pivots.values + position) * scale * scale;
   }
   evidence.response = (Largest(found[borderResponse]) + found[inversePivot]).value;
-  evidence.largeInverses = !(found[inverseSize] <= tuning::harmlessGrowth);
+  evidence.growth = found[inverseSize];
   return evidence;
 }
 

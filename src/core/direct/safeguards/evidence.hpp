@@ -12,7 +12,9 @@ struct Evidence {
   /// The largest diagonal entry over its pivot, or the border's g^H A^-1 g if that is more. Either grows with the
   /// reciprocal of the least eigenvalue.
   double response = 0;
-  bool largeInverses = false;  ///< so solves may need refinement
+  double growth = 0;  ///< the largest entry of the inverses of L's diagonal tiles, in balanced units
+
+  bool unchecked = false;  ///< the matrix's checks have findings that nobody has taken yet
 
   bool failed() const { return failedRow >= 0; }
 };

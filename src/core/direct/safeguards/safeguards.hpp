@@ -33,6 +33,9 @@ class Safeguards {
   /// pivots are to be fixed.
   void factor();
 
+  /// For Matrix::load(), before factor().
+  virtual bool workAhead() { return false; }
+
   /// Whether solves are checked, and so wait for the device and may fail. Those of a benign Cholesky factor are not.
   bool checksSolves() const { return checked_; }
   /// Whether they read the given matrix.

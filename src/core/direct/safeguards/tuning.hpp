@@ -27,7 +27,12 @@ inline constexpr double leastHeldShare = 1e-4;
 
 /// A product with an inverse has this many times the backward error of a substitution, at most. Beyond it the margin
 /// below the promised error is gone.
-inline constexpr double harmlessGrowth = 16;
+inline constexpr double harmlessGrowth = 24;
+/// Beyond this growth, other right-hand sides can have 20 times the error of a trial solve. Solves then go unchecked
+/// only if the trial's is as small as the next.
+inline constexpr double mildGrowth = 64;
+template <class T>
+inline constexpr double convincingError = 2.5 * epsilon<T>;
 
 /// The backward error that a solve promises.
 template <class T>
