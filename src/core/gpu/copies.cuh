@@ -12,6 +12,12 @@ namespace Trigon::core {
 /// The most that one instruction copies.
 inline constexpr int streamedBytes = 16;
 
+/// Left to itself, it may start in the middle of a sector. Each copy into it then reads the L2 cache twice.
+__device__ __forceinline__ int4* dynamicShared() {
+  extern __shared__ __align__(128) int4 alignedWords[];
+  return alignedWords;
+}
+
 // Shared memory has 32-bit addresses, which take half the registers of pointers.
 
 __device__ __forceinline__ unsigned sharedAddress(const void* shared) {
@@ -19,8 +25,7 @@ __device__ __forceinline__ unsigned sharedAddress(const void* shared) {
 }
 
 __device__ __forceinline__ unsigned dynamicSharedAddress() {
-  extern __shared__ int4 dynamicShared[];
-  unsigned address = sharedAddress(dynamicShared);
+  unsigned address = sharedAddress(dynamicShared());
   asm volatile("" : "+r"(address));  // or the compiler derives it anew from a slow special register at each use
   return address;
 }

@@ -18,7 +18,7 @@ template <class T, Method method>
 __global__ void __launch_bounds__(tileThreads, residentBlocks<T>)
     factorTiles(const __grid_constant__ BothSides<T> sides, const TileTask* tasks, int* tickets) {
   constexpr bool twoSided = method == Method::lu;
-  extern __shared__ int4 shared[];
+  int4* shared = dynamicShared();
   __shared__ TileTask taken;
   __shared__ Front front;
   __shared__ int side;

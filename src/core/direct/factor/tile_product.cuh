@@ -10,8 +10,7 @@ namespace Trigon::core {
 
 /// Streams the two block rows through shared memory, `depth` columns a stage. Operand 0 is block row j.
 ///
-/// Tasks of two tiles read a quarter less for each flop, but were a fifth slower: only half as many blocks fit on a
-/// multiprocessor, too few to cover one another's waits and gathers.
+/// Tasks of two by two tiles would halve the reads, but are no faster: the products already draw the card's full power.
 template <class T, Method method = Method::cholesky>
 class TileProduct {
   static constexpr bool withSigns = method == Method::ldl;

@@ -15,7 +15,6 @@ __global__ void __launch_bounds__(Team::blockWarps* warpLanes, Team::residentBlo
   constexpr int teams = teamsPerBlock<Team>;
   constexpr int words = sizeof(SolveTask) / sizeof(int4);
   static_assert(teams * words <= warpLanes);
-  extern __shared__ int4 shared[];
   __shared__ SolveTask taken[teams];
   __shared__ int firstTask;
   if (threadIdx.x < warpLanes) {
@@ -28,7 +27,7 @@ __global__ void __launch_bounds__(Team::blockWarps* warpLanes, Team::residentBlo
   __syncthreads();
   const int team = teams == 1 ? 0 : threadIdx.x / (Team::warps * warpLanes);
   if (firstTask + team >= count) return;
-  Team solver(a, taken[team], reinterpret_cast<typename Team::Shared*>(shared)[team]);
+  Team solver(a, taken[team], reinterpret_cast<typename Team::Shared*>(dynamicShared())[team]);
   taken[team].backward != 0 ? solver.backward() : solver.forward();
 }
 
