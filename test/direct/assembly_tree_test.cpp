@@ -74,6 +74,14 @@ TEST(Fronts, AreNotTiny) {
   }
 }
 
+TEST(Fronts, GatherFewChildrenEach) {
+  const AssemblyTree tree = treeOf(gallery::shape("star", 100000));
+  std::vector<int> children(tree.fronts());
+  for (const int parent : tree.parent) children[std::max(parent, 0)] += parent >= 0 ? 1 : 0;
+  EXPECT_GT(tree.fronts(), 1000);
+  EXPECT_LE(*std::max_element(children.begin(), children.end()), 25);
+}
+
 TEST(Fronts, StoreFewZeros) {
   EXPECT_LT(storedOverNeeded(treeOf(gallery::make("elast-12"))), 1.15);
   EXPECT_LT(storedOverNeeded(treeOf(gallery::make("lap2d-200"), method("natural"))), 1.5);

@@ -6,6 +6,7 @@
 
 #include "direct/ordering/library_orders.hpp"
 #include "support.hpp"
+#include "tools/io/assemble.hpp"
 
 namespace Trigon::test {
 namespace {
@@ -83,6 +84,18 @@ TEST(Auto, DissectsMeshes) {
 TEST(Auto, DoesAsWellAsMinimumDegreeWithoutSmallSeparators) {
   const auto a = gallery::shape("powerlaw", 20000);
   EXPECT_LT(treeOf(a).factorFlops, 1.06 * treeOf(a, method("minimum degree")).factorFlops);
+}
+
+TEST(Auto, KnowsAPowerLawByItsDegrees) {
+  std::vector<io::Entry<double>> entries;
+  std::mt19937 random(1);
+  for (int i = 1; i < 60000; ++i) {
+    const auto j = static_cast<int>(i * std::pow(std::uniform_real_distribution<double>()(random), 4));
+    entries.insert(entries.end(), {{i, j, -1}, {j, i, -1}, {i, i, 2}, {j, j, 2}});
+  }
+  const AssemblyTree tree = treeOf(io::assemble(60000, entries));
+  EXPECT_EQ(tree.ordering, "minimum degree");
+  EXPECT_LT(tree.factorEntries, 1.02 * 2 * 60000);  // a tree needs no fill
 }
 
 TEST(Auto, DoesNotEliminateALongPathFromItsEnds) {

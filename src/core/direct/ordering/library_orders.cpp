@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "Trigon/core/errors.hpp"
+#include "direct/ordering/tuning.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -23,6 +24,21 @@ namespace {
   throw InvalidArgument(library + " cannot order the matrix, and gives the status " + std::to_string(status));
 }
 
+/// AMD walks a vertex's list each time that a neighbor goes, so its time follows the sum of the squared degrees. This
+/// is the highest degree that keeps that sum in proportion to the edges.
+int highestAffordableDegree(const Graph& graph) {
+  std::vector<double> counts(graph.vertices());
+  double edges = 0;
+  for (int v = 0; v < graph.vertices(); ++v) {
+    ++counts[graph.degree(v)];
+    edges += graph.degree(v);
+  }
+  double left = std::max(tuning::fewWalkedEdges, tuning::hubWeight * edges * edges / graph.vertices());
+  int degree = 1;
+  while (degree < graph.vertices() && (left -= counts[degree] * degree * degree) > 0) ++degree;
+  return std::min(degree, tuning::denseDegree(graph.vertices()));
+}
+
 }  // namespace
 
 Buffer<int> amdOrder(const Graph& graph) {
@@ -30,8 +46,11 @@ Buffer<int> amdOrder(const Graph& graph) {
   std::iota(order.begin(), order.end(), 0);
   if (graph.neighbors.empty()) return order;
   const PackedGraph packed = pack(Executor::host(), graph);
-  const int status =
-      amd_order(graph.vertices(), packed.offsets.data(), packed.neighbors.data(), order.data(), nullptr, nullptr);
+  std::array<double, AMD_CONTROL> control{};
+  amd_defaults(control.data());
+  control[AMD_DENSE] = (highestAffordableDegree(graph) + 0.5) / std::sqrt(graph.vertices());
+  const int status = amd_order(graph.vertices(), packed.offsets.data(), packed.neighbors.data(), order.data(),
+                               control.data(), nullptr);
   if (status < AMD_OK) fail("AMD", status, AMD_OUT_OF_MEMORY);
   return order;
 }

@@ -119,11 +119,26 @@ class Dissection {
   Team team_;
 };
 
+/// Dense vertices do not count.
+bool followsPowerLaw(const Graph& graph, int highest) {
+  double edges = 0;
+  double squares = 0;
+  int twigs = 0;
+  for (int v = 0; v < graph.vertices(); ++v) {
+    const double degree = graph.degree(v) <= highest ? graph.degree(v) : 0;
+    edges += degree;
+    squares += degree * degree;
+    twigs += degree > 0 && degree <= tuning::twigDegree ? 1 : 0;
+  }
+  return twigs > graph.vertices() / 2 && squares > tuning::hubWeight * edges * edges / graph.vertices();
+}
+
 }  // namespace
 
 Buffer<int> nestedDissection(const PackedGraph& packed, const Graph& graph, bool mayDecline) {
   const int n = graph.vertices();
   const int highest = tuning::denseDegree(n);
+  if (mayDecline && n > tuning::smallGraph && followsPowerLaw(graph, highest)) return {};
   Buffer<int> order(n);
   int largestDegree = 0;
   for (int v = 0; v < n; ++v) largestDegree = std::max(largestDegree, graph.degree(v));

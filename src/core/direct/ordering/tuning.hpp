@@ -9,6 +9,13 @@ namespace Trigon::core::tuning {
 /// Vertices of a higher degree would end up in the first separator anyway, and slow every step that visits them.
 inline int denseDegree(int vertices) { return static_cast<int>(10 * std::sqrt(vertices)); }
 
+/// A graph has hubs if its squared degrees sum to this many times those of an even one with as many edges. Minimum
+/// degree sets them aside until that no longer holds, or the sum is as small as the next.
+inline constexpr double hubWeight = 4;
+inline constexpr double fewWalkedEdges = 1e7;
+/// If it has hubs, and most vertices have no more neighbors than this, it follows a power law and is no mesh.
+inline constexpr int twigDegree = 3;
+
 // Coarsening
 
 /// Further rounds find few pairs, and do not improve the separators.

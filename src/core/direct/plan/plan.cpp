@@ -13,7 +13,7 @@
 namespace Trigon::core {
 namespace {
 
-static_assert(frontCost::tile == tileSize);
+static_assert(FrontCost::tile == tileSize);
 
 struct Layout {
   std::vector<Front> fronts;

@@ -5,7 +5,7 @@
 
 #include "direct/ordering/library_orders.hpp"
 #include "direct/ordering/ordering.hpp"
-#include "direct/symbolic/front_cost.hpp"
+#include "direct/plan/buckets.hpp"
 #include "direct/symbolic/fronts.hpp"
 #include "direct/symbolic/tuning.hpp"
 #include "runtime/tasks.hpp"
@@ -54,6 +54,27 @@ class Forest {
     }
   }
 
+  /// A front gathers its children one after the other. So where there are many, some hand their update matrices to a
+  /// sibling, in as many rounds as it takes.
+  void relayChildren() {
+    Buckets<int> children(count_ + 1, [&](const auto& emit) {
+      for (int f = 0; f < count_; ++f) {
+        if (mergedInto_[f] == none) emit(parent_[f], f);
+      }
+    });
+    for (int parent = 0; parent < count_; ++parent) {
+      int* first = children.items.data() + children.start[parent];
+      int* last = children.items.data() + children.start[parent + 1];
+      for (const int* before = nullptr; last - first > tuning::mostChildren && last != before;) {
+        before = std::exchange(last, first);
+        for (const int* next = first; next != before; ++last) {
+          next = relayToLast(next, next + std::min<std::ptrdiff_t>(before - next, tuning::relayedChildren));
+          *last = next[-1];
+        }
+      }
+    }
+  }
+
   /// Numbers the fronts in postorder, and their steps' rows as the tree's columns.
   void write(const Ordering& ordering, bool bordered, AssemblyTree& tree) {
     const Buffer<int> listed = postorder(tree);
@@ -95,18 +116,44 @@ class Forest {
     for (int step = fronts_.list[f].firstStep; step != none; step = fronts_.nextStep[step]) visit(step);
   }
 
+  static Buffer<int> unionOf(const Buffer<int>& a, const Buffer<int>& b) {
+    Buffer<int> rows(a.size() + b.size());
+    rows.erase(std::set_union(a.begin(), a.end(), b.begin(), b.end(), rows.begin()), rows.end());
+    return rows;
+  }
+
+  int weightOf(const Buffer<int>& steps) const {
+    int weight = 0;
+    for (const int step : steps) weight += fronts_.weights[step];
+    return weight;
+  }
+
+  /// Takes siblings from `begin` on for as long as the last needs no more tiles to carry the rows of all. Makes it
+  /// their parent, and returns the end of those taken.
+  const int* relayToLast(const int* begin, const int* end) {
+    Buffer<int> rows = fronts_.list[*begin].rows;
+    const int* next = begin + 1;
+    for (; next != end; ++next) {
+      const SymbolicFront& front = fronts_.list[*next];
+      Buffer<int> more = unionOf(rows, front.rows);
+      if (FrontCost::tiles(front.pivots, weightOf(more)) > FrontCost::tiles(front.pivots, front.updateRows)) break;
+      rows = std::move(more);
+    }
+    std::for_each(begin, next - 1, [&](int f) { parent_[f] = next[-1]; });
+    fronts_.list[next[-1]].updateRows = weightOf(rows);
+    fronts_.list[next[-1]].rows = std::move(rows);
+    return next;
+  }
+
   bool mergeIfCheaper(const SymbolicFront& from, SymbolicFront& into) {
     const auto pays = [&](int updateRows) {
       return Fronts::zerosOfMerged(from, into, updateRows) <
-             frontCost::overhead(from.pivots, from.updateRows) + frontCost::overhead(into.pivots, into.updateRows) -
-                 frontCost::overhead(from.pivots + into.pivots, updateRows);
+             fronts_.cost.overhead(from.pivots, from.updateRows) + fronts_.cost.overhead(into.pivots, into.updateRows) -
+                 fronts_.cost.overhead(from.pivots + into.pivots, updateRows);
     };
     if (!pays(std::max(from.updateRows, into.updateRows))) return false;
-    Buffer<int> rows(from.rows.size() + into.rows.size());
-    rows.erase(std::set_union(from.rows.begin(), from.rows.end(), into.rows.begin(), into.rows.end(), rows.begin()),
-               rows.end());
-    int updateRows = 0;
-    for (const int step : rows) updateRows += fronts_.weights[step];
+    Buffer<int> rows = unionOf(from.rows, into.rows);
+    const int updateRows = weightOf(rows);
     if (!pays(updateRows)) return false;
     fronts_.merge(from, into, updateRows);
     into.rows = std::move(rows);
@@ -163,10 +210,10 @@ std::vector<OptionSpec> assemblyTreeOptions() { return orderingOptions(); }
 
 AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options, bool bordered) {
   Ordering ordering = fillReducingOrder(pattern, options);
-  Fronts fronts = eliminate(ordering.graph, ordering.order);
+  Fronts fronts = eliminate(ordering.graph, ordering.order, FrontCost::of(pattern.rows, pattern.executor->onGpu()));
   if (leftToChoose(options) && ordering.method == "nested dissection" && minimumDegreeMayWin(fronts)) {
     Buffer<int> order = amdOrder(ordering.graph);
-    Fronts greedy = eliminate(ordering.graph, order);
+    Fronts greedy = eliminate(ordering.graph, order, fronts.cost);
     if (minimumDegreeWins(greedy, fronts, pattern.executor->onGpu())) {
       fronts = std::move(greedy);
       ordering.order = std::move(order);
@@ -181,6 +228,7 @@ AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options, b
   Team().run(ordering.graph.vertices() > tuning::largestSerialTree, [&] {
     Forest forest(fronts);
     forest.mergeSiblings();
+    forest.relayChildren();
     forest.write(ordering, bordered, tree);
   });
   return tree;

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "direct/symbolic/front_cost.hpp"
 #include "direct/symbolic/row_set.hpp"
 #include "direct/symbolic/tuning.hpp"
 #include "runtime/tasks.hpp"
@@ -104,7 +103,7 @@ class Eliminator {
 
     open_ = takeSlot();
     SymbolicFront& front = pool_[open_].front;
-    front = {step, step, weight, updateRows, frontCost::steps(weight), 0, std::move(front.rows)};
+    front = {step, step, weight, updateRows, FrontCost::steps(weight), 0, std::move(front.rows)};
     problem_.fronts.nextStep[step] = none;
     if (previous != none) children_.push_back(previous);
     mergeChildren(front);
@@ -178,7 +177,7 @@ class Eliminator {
 
   /// Merges children into `front`, those that add the fewest zeros first, and leaves the others in children_.
   void mergeChildren(SymbolicFront& front) {
-    int tallest = frontCost::criticalSteps;
+    int tallest = problem_.fronts.cost.criticalSteps;
     for (const int child : children_) tallest = std::max(tallest, pool_[child].front.height);
     const auto key = [&](int child) {
       const SymbolicFront& own = pool_[child].front;
@@ -192,11 +191,11 @@ class Eliminator {
     for (const int index : children_) {
       const SymbolicFront& child = pool_[index].front;
       const bool savesStep =
-          child.height == tallest && frontCost::steps(child.pivots + front.pivots) <
-                                         frontCost::steps(child.pivots) + frontCost::steps(front.pivots);
-      if (key(index).first == 0 ||
-          Fronts::zerosOfMerged(child, front, front.updateRows) <
-              frontCost::overhead(child.pivots, child.updateRows) + (savesStep ? frontCost::perStep : 0)) {
+          child.height == tallest && FrontCost::steps(child.pivots + front.pivots) <
+                                         FrontCost::steps(child.pivots) + FrontCost::steps(front.pivots);
+      if (key(index).first == 0 || Fronts::zerosOfMerged(child, front, front.updateRows) <
+                                       problem_.fronts.cost.overhead(child.pivots, child.updateRows) +
+                                           (savesStep ? problem_.fronts.cost.perStep : 0)) {
         problem_.fronts.merge(child, front, front.updateRows);
         free_.push_back(index);
       } else {
@@ -205,7 +204,7 @@ class Eliminator {
       }
     }
     children_.resize(kept);
-    front.height = std::max(front.height, below + frontCost::steps(front.pivots));
+    front.height = std::max(front.height, below + FrontCost::steps(front.pivots));
   }
 
   /// The rows that the open front had before `step` changed the set.
@@ -291,18 +290,18 @@ double Fronts::zerosOfMerged(const SymbolicFront& from, const SymbolicFront& int
 }
 
 void Fronts::merge(const SymbolicFront& from, SymbolicFront& into, int updateRows) {
-  const int below = std::max(from.height - frontCost::steps(from.pivots), into.height - frontCost::steps(into.pivots));
+  const int below = std::max(from.height - FrontCost::steps(from.pivots), into.height - FrontCost::steps(into.pivots));
   nextStep[from.lastStep] = into.firstStep;
   into.firstStep = from.firstStep;
   into.zeros = static_cast<float>(zerosOfMerged(from, into, updateRows));
   into.pivots += from.pivots;
   into.updateRows = updateRows;
-  into.height = below + frontCost::steps(into.pivots);
+  into.height = below + FrontCost::steps(into.pivots);
 }
 
-Fronts eliminate(const Graph& graph, const Buffer<int>& order) {
+Fronts eliminate(const Graph& graph, const Buffer<int>& order, const FrontCost& cost) {
   const int n = graph.vertices();
-  Fronts fronts{{}, Buffer<int>(n), Buffer<int>(n)};
+  Fronts fronts{cost, {}, Buffer<int>(n), Buffer<int>(n)};
   Problem problem{graph, order, Buffer<int>(n), Buffer<int>(n), fronts};
 
   std::vector<Outcome> outcomes;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "direct/ordering/graph.hpp"
+#include "direct/symbolic/front_cost.hpp"
 
 namespace Trigon::core {
 
@@ -25,6 +26,7 @@ struct FactorSize {
 };
 
 struct Fronts {
+  FrontCost cost;
   Buffer<SymbolicFront> list;  ///< children come before their parents
   Buffer<int> nextStep;        ///< the next step of the same front, or -1
   Buffer<int> weights;         ///< of each step's vertex
@@ -39,6 +41,6 @@ struct Fronts {
 
 /// Eliminates the vertices in `order`, and merges fronts into their parents where the cost model favors it.
 /// Independent ranges of the order run on separate threads; the result does not depend on how many there are.
-Fronts eliminate(const Graph& graph, const Buffer<int>& order);
+Fronts eliminate(const Graph& graph, const Buffer<int>& order, const FrontCost& cost = {});
 
 }  // namespace Trigon::core

@@ -20,6 +20,10 @@ inline constexpr int freeStepsOnHost = 200;
 inline constexpr int freeStepsOnGpu = 8;
 inline constexpr double flopsPerStep = 3e8;
 
+// Gathering a child takes a GPU 1.5 us, so a front with more than these has them relayed in groups of so many.
+inline constexpr int mostChildren = 16;
+inline constexpr int relayedChildren = 6;
+
 // How threads share the work.
 
 /// Each round of the elimination cuts the steps that are left into this many parts: many small subtrees first, then
