@@ -12,7 +12,7 @@ namespace {
 
 TEST(Gallery, TheDefiniteFamiliesAreHermitianPositiveDefinite) {
   for (const char* name : {"lap2d-1", "lap2d-9", "lap3d-5", "elast-1", "elast-3", "shell-5", "lshape-1", "lshape-6",
-                           "lshape-7", "tri-1", "tet-1"}) {
+                           "lshape-7", "tri-1", "tet-1", "net-1"}) {
     const auto a = make<io::Complex>(name);
     core::Factorization<io::Complex> cholesky("Trigon_Cholesky", {{"Device", std::string("host")}});
     EXPECT_NO_THROW(cholesky.factor(a.view())) << name;
@@ -54,6 +54,10 @@ TEST(Gallery, TriangulationObeysEulersFormula) {
   const auto hull = 3 * a.rows - 3 - (a.entries() - a.rows) / 2;
   EXPECT_GE(hull, 3);
   EXPECT_LE(hull, 50);
+}
+
+TEST(Gallery, ANetworkHasATreeAndAThirdAsManyLinksAgain) {
+  EXPECT_NEAR(make("net-3").entries(), 3000 + 2 * (2999 + 1000), 20);
 }
 
 TEST(Gallery, CacheGivesTheSameMatrix) {

@@ -24,6 +24,9 @@ io::Vectors<double> elasticityPoints(int side, int thickness);
 /// The graph Laplacian of a Delaunay mesh of random points in Morton order, held near the boundary.
 io::Matrix<double> delaunayMesh(int points, int dimensions);
 
+/// The same in a plane, of only the shortest spanning tree and a third as many of the other edges.
+io::Matrix<double> network(int points);
+
 /// The Laplacian on side^3 points less the square of a wave number that gives ten points to a wave.
 io::Matrix<double> helmholtz(int side);
 /// The same with walls that absorb, which makes it complex symmetric.

@@ -24,7 +24,7 @@ struct Family {
   Matrix (*generate)(int size);
 };
 
-constexpr std::array<Family, 11> families = {{
+constexpr std::array<Family, 12> families = {{
     {"lap2d-", 20000, false, [](int size) { return laplacian(size, 2); }},
     {"lap3d-", 670, false, [](int size) { return laplacian(size, 3); }},
     {"lshape-", 700, false, layeredLShape},
@@ -32,6 +32,7 @@ constexpr std::array<Family, 11> families = {{
     {"shell-", 1800, false, [](int size) { return elasticity(size, 2); }},
     {"tri-", 100000, true, [](int size) { return delaunayMesh(1000 * size, 2); }},
     {"tet-", 50000, true, [](int size) { return delaunayMesh(1000 * size, 3); }},
+    {"net-", 100000, true, [](int size) { return network(1000 * size); }},
     {"helm-", 670, false, helmholtz},
     {"stokes-", 2000, false, stokes},
     {"kkt-", 10000, false, lateKkt},

@@ -4,6 +4,7 @@
 //   lshape-M           diffusion with jumping, anisotropic coefficients on an L-shaped part of M^3 cells
 //   elast-M, shell-M   linear elasticity on a cube of M^3 hexahedra, and on a plate of M by M by 2
 //   tri-K, tet-K       weighted graph Laplacians of Delaunay meshes of 1000 K random points in 2D and 3D
+//   net-K              a network on such points in 2D: a spanning tree, and a third as many links again
 //   helm-M, stokes-M, kkt-M   indefinite: Helmholtz, Taylor-Hood Stokes, and a late interior-point system
 //   conv-M             unsymmetric: convection and diffusion
 #pragma once

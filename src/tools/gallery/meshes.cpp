@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <numeric>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -74,16 +75,18 @@ std::vector<Edge> delaunayEdges(const std::vector<Point>& points, int dimensions
   return edges;
 }
 
-}  // namespace
+double lengthOf(const std::vector<Point>& at, Edge edge) {
+  const auto [i, j] = edge;
+  return std::hypot(at[i][0] - at[j][0], at[i][1] - at[j][1], at[i][2] - at[j][2]);
+}
 
-io::Matrix<double> delaunayMesh(int points, int dimensions) {
-  const std::vector<Point> at = randomPointsInMortonOrder(points, dimensions);
+io::Matrix<double> graphLaplacian(const std::vector<Point>& at, const std::vector<Edge>& edges, int dimensions) {
+  const auto points = static_cast<int>(at.size());
   const double spacing = std::pow(points, -1.0 / dimensions);
   std::vector<double> diagonal(points);
   std::vector<io::Entry<double>> entries;
-  for (const auto& [i, j] : delaunayEdges(at, dimensions)) {
-    const double length = std::hypot(at[i][0] - at[j][0], at[i][1] - at[j][1], at[i][2] - at[j][2]);
-    const double weight = spacing / (length + 0.1 * spacing);
+  for (const auto& [i, j] : edges) {
+    const double weight = spacing / (lengthOf(at, {i, j}) + 0.1 * spacing);
     entries.push_back({i, j, -weight});
     entries.push_back({j, i, -weight});
     diagonal[i] += weight;
@@ -95,6 +98,37 @@ io::Matrix<double> delaunayMesh(int points, int dimensions) {
     entries.push_back({i, i, diagonal[i] + (held ? 1 : 0)});
   }
   return io::assemble(points, entries);
+}
+
+}  // namespace
+
+io::Matrix<double> delaunayMesh(int points, int dimensions) {
+  const std::vector<Point> at = randomPointsInMortonOrder(points, dimensions);
+  return graphLaplacian(at, delaunayEdges(at, dimensions), dimensions);
+}
+
+io::Matrix<double> network(int points) {
+  const std::vector<Point> at = randomPointsInMortonOrder(points, 2);
+  std::vector<std::pair<double, Edge>> candidates;
+  for (const Edge& edge : delaunayEdges(at, 2)) candidates.emplace_back(lengthOf(at, edge), edge);
+  std::sort(candidates.begin(), candidates.end());
+
+  // Kruskal's algorithm, which leaves about two edges for each point.
+  std::vector<int> leader(points);
+  std::iota(leader.begin(), leader.end(), 0);
+  const auto rootOf = [&](int point) {
+    while (leader[point] != point) point = leader[point] = leader[leader[point]];
+    return point;
+  };
+  std::vector<Edge> links;
+  int loops = 0;
+  for (const auto& [length, edge] : candidates) {
+    const int a = rootOf(edge.first);
+    const int b = rootOf(edge.second);
+    leader[a] = b;
+    if (a != b || (++loops % 6 == 0 && loops <= 2 * points)) links.push_back(edge);
+  }
+  return graphLaplacian(at, links, 2);
 }
 
 }  // namespace Trigon::gallery
