@@ -1,5 +1,6 @@
 #include "iterative/cg/escalation.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -12,6 +13,10 @@ constexpr int firstLook = 8;
 constexpr double iterationsPerDigit = 10;
 /// A residual that stands still says only that the end is far.
 constexpr double farthestForecast = 64;
+/// Nor does CG often take more than this many times the root of the rows, unless it has shown so.
+constexpr double iterationsPerRoot = 10;
+/// Of a column that shares its sweeps with others.
+constexpr double sharedColumnCost = 0.5;
 /// The coarse level leaves about this many times the root of the missed share of the iterations.
 constexpr double missedWeight = 1.5;
 
@@ -49,11 +54,12 @@ typename Escalation<T>::Costs Escalation<T>::costs() {
                              system_.executor().onGpu() ? 1.0 : 0};
   system_.ties().sum(sums.data(), sums.size());
   const auto [rows, entries, ranks, gpus] = sums;
-  if (gpus == 0) return costs_.emplace(Costs{1.25, 30 + 1e5 / entries});
+  const double plausible = iterationsPerRoot * std::sqrt(rows);
+  if (gpus == 0) return costs_.emplace(Costs{1.25, 30 + 1e5 / entries, plausible});
   const double fine = (system_.distributed() ? 100 : 15) + (4e-6 * entries + 3e-5 * rows) / ranks;
   const double coarse = (system_.distributed() ? 100 : 45) + 4e-5 * rows + 1e-6 * entries;
   const double setup = 2500 + 8e-3 * rows + 5e-5 * entries / ranks;
-  return costs_.emplace(Costs{1 + coarse / fine, setup / fine});
+  return costs_.emplace(Costs{1 + coarse / fine, setup / fine, plausible});
 }
 
 template <class T>
@@ -74,18 +80,14 @@ bool Escalation<T>::look(Iteration<T>& iteration, int column, const Recurrence& 
   const double digitsLeft = digits(now.residualSquared, goal.residualSquared);
   const double left = now.iterations * std::min(farthestForecast, digitsLeft / std::max(2 * gained, 1e-9));
   const double saved =
-      std::min<double>(left, goal.iterations - now.iterations) - cost.iteration * iterationsPerDigit * digitsLeft;
-  if (getenv("DBG"))
-    printf("  look %d res %.1e left %.0f saved %.0f ratio %.2f setup %.0f\n", now.iterations, sqrt(now.residualSquared),
-           left, saved, cost.iteration, cost.setup);  // DBG
-  if (!getenv("PROBE"))                               // DBG
-    if (wasted_ + columns * saved <= cost.setup) return false;
+      std::min<double>({left, std::max(cost.plausible, 2.0 * now.iterations), 1.0 * goal.iterations - now.iterations}) -
+      cost.iteration * iterationsPerDigit * digitsLeft;
+  const double weight = 1 + (columns - 1) * (iteration.mostColumns() > 1 ? sharedColumnCost : 1);
+  if (wasted_ + weight * saved <= cost.setup) return false;
   try {
     Array<T> direction;
     system_.ties().together(
         [&] { iteration.direction(column, direction.reserve(system_.executor(), system_.rows())); });
-    if (getenv("DBG")) printf("    missed %.4f\n", coarse_.missedShare(direction.data()));  // DBG
-    if (getenv("PROBE")) return false;                                                      // DBG
     if (!(missedWeight * std::sqrt(std::max(coarse_.missedShare(direction.data()), 0.0)) * cost.iteration < 1))
       return false;
     begin();

@@ -39,6 +39,7 @@ class Escalation {
   /// In iterations without a coarse level.
   struct Costs {
     double iteration, setup;
+    double plausible;  ///< for a whole solve of this size
   };
 
   Costs costs();

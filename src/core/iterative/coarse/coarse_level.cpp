@@ -71,7 +71,7 @@ template <class T>
 void CoarseLevel<T>::updateBasis() {
   if (hasBasis_) return;
   if (agreeOnShape()) {
-    rowsNearSeed_ = getenv("NEAR") ? atof(getenv("NEAR")) : tuning::rowsNearSeed;  // DBG
+    rowsNearSeed_ = tuning::rowsNearSeed;
     makeAggregates();
   }
   prolongator_->update(ties_, motions_, nodes_, shape_);

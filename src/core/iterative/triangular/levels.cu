@@ -170,23 +170,30 @@ Levels findLevels(const Executor& executor, const BlockPattern& pattern, int cyc
   return {std::move(levels), highest.level + 1, highest.step + 1};
 }
 
-/// The node's colour, or -1 while a neighbour that comes before it has none.
-TRIGON_HOST_DEVICE int firstFreeColor(const BlockPattern& pattern, int node, int* colors) {
+/// The node's colour, or -1 if the neighbours that come before it have none after so many looks in vain. It stores the
+/// colour at once, since other lanes of its warp may be looking for it.
+TRIGON_HOST_DEVICE int takeFreeColor(const BlockPattern& pattern, int node, int* colors, int looks) {
   Neighbourhood earlier;
-  for (int block = pattern.begin(node); block < pattern.end(node); block += pattern.blockSize) {
-    const int other = pattern.neighbour(block);
-    if (scramble(other) >= scramble(node)) continue;
-    const int color = shared(colors[other]).load(cuda::memory_order_relaxed);
-    if (color < 0) return -1;
-    earlier.add({-1, color});
+  int own = -1;
+  for (int block = pattern.begin(node), end = pattern.end(node); own < 0 && looks > 0; --looks) {
+    for (; block < end; block += pattern.blockSize) {
+      const int other = pattern.neighbour(block);
+      if (scramble(other) >= scramble(node)) continue;
+      const int color = shared(colors[other]).load(cuda::memory_order_relaxed);
+      if (color < 0) break;
+      earlier.add({-1, color});
+    }
+    if (block >= end)
+      shared(colors[node]).store(own = earlier.choose(mostCycleColors).level, cuda::memory_order_relaxed);
   }
-  return earlier.choose(mostCycleColors).level;
+  return own;
 }
 
 }  // namespace
 
 Levels scatteredColors(const Executor& executor, const BlockPattern& pattern) {
-  constexpr int roundsPerLook = 12;
+  constexpr int roundsPerLook = 4;
+  const int looks = executor.onGpu() ? 100 : 1;
   Levels levels{{executor, static_cast<std::size_t>(pattern.nodes)}};
   levels.ofNode.fillBytes(0xff);
   int* colors = levels.ofNode.data();
@@ -199,8 +206,7 @@ Levels scatteredColors(const Executor& executor, const BlockPattern& pattern) {
       forEach(
           executor, pattern.nodes, TRIGON_LAMBDA(int node) {
             int color = colors[node];
-            if (color < 0)
-              shared(colors[node]).store(color = firstFreeColor(pattern, node, colors), cuda::memory_order_relaxed);
+            if (color < 0) color = takeFreeColor(pattern, node, colors, looks);
             if (round < roundsPerLook) return;
             if (color < 0) color = unfinished;
             if (color > shared(*highest).load(cuda::memory_order_relaxed)) fetchMax(*highest, color);
