@@ -118,7 +118,7 @@ def variants(name: str, part: str) -> list[dict[str, Row]]:
     grouped: dict[str, dict[str, Row]] = {}
     for row in results(name):
         if row["part"] == part:
-            grouped.setdefault(label(row), {})[f"{row['engine']} {row['variant']}"] = row
+            grouped.setdefault(label(row), {})[f"{row['engine']} {row.get('variant')}"] = row
     return list(grouped.values())
 
 
@@ -144,19 +144,44 @@ def ic0(name: str, summary: bool) -> str:
                      "8 columns", "8 over 1", "bytes per entry"], body)
 
 
-def cg(name: str, summary: bool) -> str:
-    body, ratios = [], []
-    for group in variants(name, "cg"):
-        ours = group.pop("Trigon_CG default")
-        best = min((row for row in group.values() if "total_ms" in row), key=lambda row: float(row["total_ms"]))
-        ratios.append(best["total_ms"] / ours["total_ms"])
-        body.append([label(ours), f"{ours['iterations']:,}", figure(ours["setup_ms"]), figure(ours["total_ms"]),
-                     best["variant"], f"{best['iterations']:,}", figure(best["setup_ms"]), figure(best["total_ms"]),
-                     f"**{ratios[-1]:.1f}x**"])
+def fastest(group: dict[str, Row], engine: str) -> Row | None:
+    """Among the engine's variants that converged."""
+    rows = [row for row in group.values() if row["engine"] == engine and "total_ms" in row and row["correct"]]
+    return min(rows, key=lambda row: float(row["total_ms"]), default=None)
+
+
+def cg(name: str, summary: bool, variant: str = "default") -> str:
+    """Where a peer did not converge, the time at which it was cut off counts."""
+    groups = variants(name, "cg")
+    peers = {"cuSPARSE_CG": "Best library loop", "BoomerAMG": "BoomerAMG"}
+    peers = {engine: title for engine, title in peers.items() if any(row["engine"] == engine for row in groups[0].values())}
+    ratios: dict[str, list[float]] = {engine: [] for engine in peers}
+    body = []
+    for group in groups:
+        ours = group.get(f"Trigon_CG {variant}", group["Trigon_CG default"])
+        line = [label(ours), f"{ours['iterations']:,}", f"{ours['coarse_rows']:,}", figure(ours["setup_ms"]), figure(ours["total_ms"])]
+        for engine in peers:
+            best = fastest(group, engine)
+            time = best["total_ms"] if best else min(row["cut_off_ms"] for row in group.values() if row["engine"] == engine)
+            ratios[engine].append(time / ours["total_ms"])
+            line.append(f"{'' if best else 'over '}{figure(time)} (**{ratios[engine][-1]:.1f}x**)")
+        if f"Trigon_CG {variant}" in group:
+            body.append(line)
     if summary:
-        body += summaries([ratios], 7, 0)
-    return markdown(["Matrix", "Trigon_CG: iterations", "set-up", "total", "Best library loop", "iterations", "set-up",
-                     "total", "Speed-up"], body)
+        body += summaries(list(ratios.values()), 4, 0)
+    return markdown(["Matrix", "Iterations", "Coarse rows", "Set-up", "Total", *peers.values()], body)
+
+
+def cg_choices() -> str:
+    """Our other ways, and in brackets their time over the default's."""
+    others = ["IC0", "TwoLevel", "8 columns"]
+    body = []
+    for group in variants("cg", "cg"):
+        default = group["Trigon_CG default"]
+        times = [group[f"Trigon_CG {variant}"]["total_ms"] for variant in others]
+        body.append([label(default), figure(default["total_ms"]), *(f"{figure(ms)} ({ms / default['total_ms']:.1f})" for ms in times),
+                     figure(group["Trigon_CG IC0"]["setup_ms"]), f"{default['peak_bytes'] / default['entries']:.0f}"])
+    return markdown(["Matrix", "auto", "Trigon_IC0", "Trigon_TwoLevel", "auto, 8 columns", "IC0's set-up", "Bytes per entry"], body)
 
 
 def lines(name: str) -> list[Row]:
@@ -228,7 +253,9 @@ TABLES: dict[str, Callable[[], str]] = {
     "cusolver": lambda: comparison(pairs("cusolver", "cuSOLVER_Cholesky"), NUMERIC_STEPS, summary=False),
     "host": lambda: comparison(pairs("host", "CHOLMOD"), summary=False),
     "ic0": lambda: ic0("ic0", summary=True),
-    "cg": lambda: cg("ic0", summary=True),
+    "cg": lambda: cg("cg", summary=True),
+    "cg-no-coordinates": lambda: cg("cg", summary=True, variant="no coordinates"),
+    "cg-choices": cg_choices,
     "ic0-scalars": lambda: ic0("ic0-scalars", summary=False),
     "cg-scalars": lambda: cg("ic0-scalars", summary=False),
     "cg-untuned": lambda: cg("ic0-untuned", summary=False),

@@ -87,6 +87,7 @@ add_library(trigon_core
   solver/factorization.cpp
   solver/factorizer.cpp
   solver/fingerprint.cu
+  solver/late_start.cpp
   solver/options.cpp
   solver/placed.cpp
   solver/registry.cpp

@@ -76,9 +76,12 @@ std::vector<core::CgResult> ConjugateGradient<Scalar>::solve(const FetchOperands
     results.resize(columns);
     for (core::CgResult& result : results) distribution_->comm().broadcast(distribution_->root(), result);
   }
-  // The solve may have added the coarse level.
-  if (distribution_->comm().any(local_ && local_->statistics().coarseRows != summary_.statistics.coarseRows))
-    summarize();
+  // The solve may have added the coarse level, or moved to the GPU.
+  const core::Statistics& before = summary_.statistics;
+  bool changed =
+      leads() && (local_->statistics().coarseRows != before.coarseRows || local_->statistics().device != before.device);
+  distribution_->comm().broadcast(distribution_->root(), changed);
+  if (changed) summarize();
   return results;
 }
 

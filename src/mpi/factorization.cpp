@@ -1,3 +1,5 @@
+#include <array>
+
 #include "mpi/instantiate.hpp"
 #include "mpi/solvers.hpp"
 
@@ -52,8 +54,12 @@ bool Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode
       fetch, {mode != core::Mode::plain, beta != Scalar(0), static_cast<bool>(halo_.sum)},
       [&](const Operands<Scalar>& own) { solved = local_->solve(own.b, own.x, mode, alpha, beta, meanwhile); },
       meanwhile);
-  if (distribution_.scope() == Scope::wholeMatrix) distribution_.comm().broadcast(distribution_.root(), solved);
-  return solved;
+  if (distribution_.scope() != Scope::wholeMatrix) return solved;
+  // A solve may have moved the factor to the GPU.
+  std::array<bool, 2> solvedAndMoved{solved, local_ && local_->statistics().device != summary_.statistics.device};
+  distribution_.comm().broadcast(distribution_.root(), solvedAndMoved);
+  if (solvedAndMoved[1]) summarize();
+  return solvedAndMoved[0];
 }
 
 template <class Scalar>

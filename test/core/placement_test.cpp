@@ -36,6 +36,30 @@ TYPED_TEST(Placing, AutoKeepsOnlySmallHostProblemsOffTheGpu) {
   EXPECT_EQ(besideDeviceVectors.statistics().device, Memory::device);
 }
 
+/// Exits with 0 if the solves start on the host, stay right, and end up on the GPU if there is one.
+template <class Solver>
+void solveAgainAndAgain(Solver solver, void (Solver::*take)(const CsrView<double>&, const NearNullSpace<double>&),
+                        int times) {
+  const Matrix<double> a(1600, grid(40, 40));
+  (solver.*take)(Matrix<double>(a).view(), {});
+  const auto b = randomVector<double>(a.rows);
+  bool right = true;
+  for (int time = 0; time < times; ++time) {
+    std::vector<double> x(a.rows);
+    solver.solve({b.data(), a.rows}, {x.data(), a.rows});
+    right &= backwardError(a, x.data(), b.data()) < 1e-8 && (time > 3 || solver.statistics().device == Memory::host);
+  }
+  std::exit(right && (solver.statistics().device == Memory::device) == (gpuCount() > 0) ? 0 : 1);
+}
+
+TEST(FreshProcess, StartsCudaOnlyOnceItsWorkAddsUp) {
+  using Direct = Factorization<double>;
+  using Cg = ConjugateGradient<double>;
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // which runs the program anew
+  EXPECT_EXIT(solveAgainAndAgain(Direct("Trigon_Direct"), &Direct::factor, 5000), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(solveAgainAndAgain(Cg(), &Cg::setMatrix, 40), testing::ExitedWithCode(0), "");
+}
+
 TYPED_TEST(Placing, WorksInTheCallersStreamAndOutlivesIt) {
   constexpr int n = 5000;
   const Matrix<double> a(n, tridiagonal(n));

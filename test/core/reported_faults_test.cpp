@@ -239,7 +239,8 @@ TYPED_TEST(ReportedFaults, KershawsMatrixIsNeverCalledIndefinite) {
   const M a(4, kershaw());
   this->forEachMethod([&](Method& method, const auto& /*fresh*/) {
     method.set(a);
-    EXPECT_EQ(method.statistics().shift > 0.15, method.statistics().solver.find("IC0") != std::string::npos);
+    EXPECT_EQ(method.statistics().shift > 0.15, method.statistics().solver.find("IC0") != std::string::npos ||
+                                                    method.statistics().solver == "Trigon_TwoLevel");
     EXPECT_LE(method.error(a), method.exact ? bound : 1);
   });
 }

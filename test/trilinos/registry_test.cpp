@@ -52,6 +52,7 @@ TEUCHOS_UNIT_TEST(Registry, SchwarzSolvesItsBlocksWithOurs) {
     const Example<double> example(tridiagonal<double>(20), spread);
     for (const Kind kind : {Kind::direct, Kind::preconditioner}) {
       for (const std::string& name : namesOf(kind)) {
+        if (core::findSolver(name)->coarseLevel) continue;  // which is not exact
         const int solves = callsOf(name + ": solve");
         Schwarz schwarz(example.a);
         TEST_SMALL(errorOf(schwarz, example, schwarzOver(name)), tolerance<double>);

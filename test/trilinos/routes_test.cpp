@@ -95,7 +95,8 @@ std::vector<Route> allRoutes(const List& list = onDevice()) {
   for (const Kind kind : {Kind::direct, Kind::preconditioner}) {
     for (const std::string& name : namesOf(kind)) {
       if (kind == Kind::direct) routes.push_back(byAmesos2(name, list));
-      routes.push_back(byIfpack2(name, list));
+      // Alone, a coarse level inverts nothing exactly.
+      if (!core::findSolver(name)->coarseLevel) routes.push_back(byIfpack2(name, list));
       routes.push_back(byBelos(name, list));
     }
   }
@@ -215,7 +216,7 @@ TEUCHOS_UNIT_TEST(Routes, KershawsMatrixIsShiftedAndEveryRankKnows) {
   const Case example(io::assemble(4, entries), Spread::lastRankOnly);
   for (const Route& route : allRoutes()) {
     const double shift = route.solve(example, *example.rhs(), example.unknowns()).shift;
-    TEST_EQUALITY(shift > 0.15, route.has("IC0"));
+    TEST_EQUALITY(shift > 0.15, route.has("IC0") || route.has("TwoLevel"));
     if (!route.ownBlocks) TEST_SMALL(route.error(example), bound);
   }
 }

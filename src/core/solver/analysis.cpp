@@ -4,8 +4,20 @@
 
 #include "runtime/profiling.hpp"
 #include "solver/analyzed_pattern.hpp"
+#include "solver/late_start.hpp"
 
 namespace Trigon::core {
+namespace {
+
+/// A move would lose the near null space of a coarse level, and part ranks that have to agree.
+bool shouldWaitForGpu(const Choice& choice, const PatternView& view, const Placement& placement) {
+  const bool direct = choice.method.info.kind == SolverInfo::Kind::direct;
+  return deviceForSize(choice.device, view, placement) == "auto" && memoryOfVectors(view, placement) == Memory::host &&
+         !view.part && choice.method.coarse != CoarseUse::always && view.entries <= tuning::mostEntriesForLateStart &&
+         hostHasTimeFor(direct ? 0 : secondsToIterate(view.rows, view.entries));
+}
+
+}  // namespace
 
 AnalyzedPattern::Arrays::Arrays(const Executor& executor, const PatternView& view, const Choice& choice, Usage usage)
     : statistics{choice.method.info.name, executor.memory(), {}, view.rows, view.entries} {
@@ -23,7 +35,9 @@ AnalyzedPattern::AnalyzedPattern(const Choice& choice, const PatternView& view, 
     : choice(choice),
       vectors(ownVectors ? Memory::device : memoryOfVectors(view, placement)),
       part(view.part),
-      arrays(deviceForSize(choice.device, view, placement), placement, view, choice, Usage{scalarBytes, vectors}) {
+      waitsForGpu(shouldWaitForGpu(choice, view, placement)),
+      arrays(waitsForGpu ? "host" : deviceForSize(choice.device, view, placement), placement, view, choice,
+             Usage{scalarBytes, vectors}) {
   const WorkScope scope(arrays.executor());
   arrays.executor().finish();
 }
@@ -54,7 +68,9 @@ bool Analysis::matches(std::string_view name, const PatternView& pattern, const 
       memoryOfVectors(pattern, placement) != own.vectors) {
     return false;
   }
-  const Executor executor(deviceForSize(choice.device, pattern, placement), placement);
+  const Executor executor(
+      shouldWaitForGpu(choice, pattern, placement) ? "host" : deviceForSize(choice.device, pattern, placement),
+      placement);
   const Executor& ours = own.arrays.executor();
   if (executor.name() != ours.name() || placement.allocator != ours.placement().allocator) return false;
   const WorkScope scope(executor);

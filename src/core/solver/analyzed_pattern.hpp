@@ -41,9 +41,17 @@ struct AnalyzedPattern {
     return placement;
   }
 
+  /// The caller's, if the analysis is on the host.
+  PatternView pattern() const {
+    const InputPattern& input = arrays->input;
+    return {input.pattern.rows, static_cast<std::int64_t>(input.columns().size()), input.offsets().data(),
+            input.columns().data()};
+  }
+
   const Choice choice;
   const Memory vectors;
   const bool part;
+  const bool waitsForGpu;  ///< see late_start.hpp
   Placed<Arrays> arrays;
 };
 

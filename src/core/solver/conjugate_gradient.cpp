@@ -5,6 +5,7 @@
 #include "iterative/cg/restarts.hpp"
 #include "runtime/staging.hpp"
 #include "solver/analyzed_pattern.hpp"
+#include "solver/late_start.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -57,10 +58,16 @@ class ConjugateGradient<Scalar>::Implementation {
   template <class Tie>
   void setMatrix(const CsrView<Scalar>& block, const NearNullSpace<Scalar>& nearNullSpace, const Tie& tie) {
     ready = false;
+    // A later move would lose the near null space.
+    const bool hinted = nearNullSpace.vectors.columns > 0 || nearNullSpace.coordinates.columns > 0;
+    if (hinted || block.pattern.memory == Memory::device) bookOnHost(HUGE_VAL);
+    if (lateStart.movesFor(0)) state.reset();
     if (!state || analysis->part != block.pattern.part || !tryLoad(block)) {
       state.reset();
-      analysis.emplace(choice, block.pattern, placement, sizeof(Scalar), true);
+      analysis.reset();
+      analysis = std::make_shared<AnalyzedPattern>(choice, block.pattern, placement, sizeof(Scalar), true);
       state.emplace(analysis->device(), analysis->beside(placement), *analysis, statistics);
+      lateStart = LateStart<Scalar>(analysis->waitsForGpu);
       load(block, nullptr);
     }
     Placed<State>& s = *state;
@@ -73,14 +80,24 @@ class ConjugateGradient<Scalar>::Implementation {
       s->iteration = std::get<Makers<T>>(choice.method.makers).iteration(s->system, s->numbers.engine.get());
     s->iteration->refresh();
     if (!s->system.distributed()) s->escalation.prepare();
+    lateStart.keep(block.values, block.pattern.entries);
     ready = true;
+  }
+
+  void beforeSolve(int columns) {
+    if (!lateStart.movesFor(columns * secondsToIterate(statistics.rows, statistics.entries))) return;
+    const std::vector<Scalar> values = lateStart.takeValues();
+    const std::shared_ptr<const AnalyzedPattern> old = analysis;
+    state.reset();
+    setMatrix({old->pattern(), values.data()}, {}, [](auto& /*system*/) {});
   }
 
   const Choice choice;
   const Placement placement;
   Statistics statistics;
-  std::optional<AnalyzedPattern> analysis;
+  std::shared_ptr<const AnalyzedPattern> analysis;
   std::optional<Placed<State>> state;
+  LateStart<Scalar> lateStart;
   bool ready = false;
 
  private:
@@ -135,6 +152,7 @@ std::vector<CgResult> ConjugateGradient<Scalar>::solve(DenseView<const Scalar> b
   using T = KernelOf<Scalar>;
   Implementation& self = *implementation_;
   if (!self.ready) throw InvalidState("Trigon_CG cannot solve before it has accepted a matrix.");
+  self.beforeSolve(std::max(b.columns, 0));
   auto& state = *self.state;
   const Executor& executor = state.executor();
   const WorkScope scope(executor);

@@ -1,11 +1,13 @@
 #include "Trigon/core/factorization.hpp"
 
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
 #include "runtime/profiling.hpp"
 #include "runtime/staging.hpp"
 #include "solver/factorizer.hpp"
+#include "solver/late_start.hpp"
 #include "solver/scaled_solve.hpp"
 
 namespace Trigon::core {
@@ -22,7 +24,6 @@ class Factorization<Scalar>::Implementation {
     Factorizer<T> factorizer;
     ScaledSolve<T> solve;
     Array<T> basis;
-    std::shared_ptr<void> valueBuffer;
   };
 
   Implementation(const Choice& choice, Placement placement)
@@ -35,12 +36,15 @@ class Factorization<Scalar>::Implementation {
     factored = false;
     state.reset();
     analysis.reset();
+    valueBuffer.reset();
+    lateStart = LateStart<Scalar>();
     statistics = {choice.method.info.name, promised};
   }
 
   void adopt(std::shared_ptr<const AnalyzedPattern> shared) try {
     analysis = std::move(shared);
     state.emplace(analysis->device(), analysis->beside(placement), *analysis, statistics);
+    lateStart = LateStart<Scalar>(analysis->waitsForGpu);
   } catch (...) {
     forget();
     throw;
@@ -58,12 +62,35 @@ class Factorization<Scalar>::Implementation {
 
   void factor(const Scalar* values, Memory memory, const PatternView* pattern,
               const NearNullSpace<Scalar>& nearNullSpace) {
-    Placed<State>& placed = requireAnalysis("cannot refactor");
+    requireAnalysis("cannot refactor");
+    if (memory == Memory::device) bookOnHost(HUGE_VAL);
+    if (lateStart.movesFor(direct() ? secondsToFactor(statistics)
+                                    : secondsToIterate(statistics.rows, statistics.entries)))
+      moveToGpu();
+    Placed<State>& placed = *state;
     const WorkScope scope(placed.executor());
     const ProfilerRange range("Trigon factor");
     factored = false;
     placed->factorizer.factor(values, memory, pattern, asKernelView(nearNullSpace));
+    if (direct()) lateStart.keep(values, statistics.entries);
     factored = true;
+  }
+
+  bool direct() const { return choice.method.info.kind == SolverInfo::Kind::direct; }
+
+  void moveToGpu() {
+    auto moved = std::make_shared<AnalyzedPattern>(choice, analysis->pattern(), placement, sizeof(Scalar));
+    factored = false;
+    state.reset();
+    adopt(std::move(moved));
+  }
+
+  /// A preconditioner must not change under an iteration, so only a direct solver moves between solves.
+  void beforeSolve(int columns) {
+    if (!direct() || !lateStart.movesFor(secondsToSolve(statistics, columns))) return;
+    const std::vector<Scalar> values = lateStart.takeValues();
+    moveToGpu();
+    factor(values.data(), Memory::host, nullptr, {});
   }
 
   const Choice choice;
@@ -72,6 +99,8 @@ class Factorization<Scalar>::Implementation {
   Statistics statistics;
   std::shared_ptr<const AnalyzedPattern> analysis;
   std::optional<Placed<State>> state;
+  std::shared_ptr<void> valueBuffer;
+  LateStart<Scalar> lateStart;
   bool factored = false;
 };
 
@@ -125,7 +154,7 @@ template <class Scalar>
 Scalar* Factorization<Scalar>::valueBuffer() {
   auto& state = implementation_->requireAnalysis("has no buffer for values");
   const WorkScope scope(state.executor());
-  std::shared_ptr<void>& buffer = state->valueBuffer;
+  std::shared_ptr<void>& buffer = implementation_->valueBuffer;
   if (!buffer) buffer = state.executor().allocateForTransfers(statistics().entries * sizeof(Scalar));
   return static_cast<Scalar*>(buffer.get());
 }
@@ -134,9 +163,11 @@ template <class Scalar>
 bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x, Mode mode, Scalar alpha, Scalar beta,
                                   const std::function<void()>& meanwhile) {
   using T = KernelOf<Scalar>;
-  auto& state = implementation_->requireFactor("cannot solve");
+  implementation_->requireFactor("cannot solve");
   checkVectors("The right-hand side", b, statistics().rows, b.columns);
   checkVectors("The solution", x, statistics().rows, b.columns);
+  implementation_->beforeSolve(b.columns);
+  auto& state = *implementation_->state;
   if (b.columns == 0 || (b.rows == 0 && !state->factorizer.collective())) {
     if (meanwhile) meanwhile();
     return true;

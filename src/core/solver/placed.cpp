@@ -6,11 +6,11 @@
 namespace Trigon::core {
 
 OptionSpec deviceOption() {
-  return {"Device",
-          std::string("auto"),
-          {"auto", "cuda", "host"},
-          "Where the work runs. auto takes the GPU if there is one, except for up to " +
-              std::to_string(tuning::mostRowsForHost) + " rows in host memory."};
+  return {
+      "Device",
+      std::string("auto"),
+      {"auto", "cuda", "host"},
+      "Where the work runs. auto takes the GPU if there is one, unless the matrix is in host memory and not worth it."};
 }
 
 std::string deviceForSize(const std::string& device, const PatternView& pattern, const Placement& placement) {
