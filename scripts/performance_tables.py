@@ -147,7 +147,8 @@ def ic0(name: str, summary: bool) -> str:
 def fastest(group: dict[str, Row], engine: str) -> Row | None:
     """Among the engine's variants that converged."""
     rows = [row for row in group.values() if row["engine"] == engine and "total_ms" in row and row["correct"]]
-    return min(rows, key=lambda row: float(row["total_ms"]), default=None)
+    rows.sort(key=lambda row: float(row["total_ms"]))
+    return rows[0] if rows else None
 
 
 def cg(name: str, summary: bool, variant: str = "default") -> str:
@@ -158,7 +159,7 @@ def cg(name: str, summary: bool, variant: str = "default") -> str:
     ratios: dict[str, list[float]] = {engine: [] for engine in peers}
     body = []
     for group in groups:
-        ours = group.get(f"Trigon_CG {variant}", group["Trigon_CG default"])
+        ours = group.get(f"Trigon_CG {variant}") or group["Trigon_CG default"]
         line = [label(ours), f"{ours['iterations']:,}", f"{ours['coarse_rows']:,}", figure(ours["setup_ms"]), figure(ours["total_ms"])]
         for engine in peers:
             best = fastest(group, engine)

@@ -140,7 +140,8 @@ TYPED_TEST(CoarseInDouble, StaysSmallOnAGraphWithoutSeparators) {
 TYPED_TEST(CoarseInDouble, ComesInOnlyWhereItPays) {
   ConjugateGradient<double> chooser(defaultCgPreconditioner, colored(this->device));
   ConjugateGradient<double> fine("Trigon_IC0", colored(this->device));
-  const Matrix<double> slow(40000, laplacian(200));
+  constexpr int side = TypeParam::memory == Memory::host ? 200 : 400;
+  const Matrix<double> slow(side * side, laplacian(side));
   const auto b = randomVector<double>(4 * slow.rows);
   std::vector<double> x(b.size());
   chooser.setMatrix(slow.view());
@@ -151,9 +152,9 @@ TYPED_TEST(CoarseInDouble, ComesInOnlyWhereItPays) {
   EXPECT_LE(relativeResidual(slow, x.data(), b.data()), 1.1e-8);
 
   // With every other sign turned, the slow vectors are far from the coarse space.
-  Entries checkered = laplacian(200);
+  Entries checkered = laplacian(side);
   for (auto& [at, value] : checkered) value = std::abs(value);
-  for (const Matrix<double>& a : {Matrix<double>(8000, grid(20, 20, 20)), Matrix<double>(40000, checkered)}) {
+  for (const Matrix<double>& a : {Matrix<double>(8000, grid(20, 20, 20)), Matrix<double>(side * side, checkered)}) {
     EXPECT_EQ(iterationsOf(chooser, a), iterationsOf(fine, a));
     EXPECT_EQ(chooser.statistics().solver, "Trigon_IC0");
     EXPECT_EQ(chooser.statistics().coarseRows, 0);

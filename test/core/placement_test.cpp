@@ -65,6 +65,7 @@ TYPED_TEST(Placing, WorksInTheCallersStreamAndOutlivesIt) {
   const Matrix<double> a(n, tridiagonal(n));
   const auto b = randomVector<double>(n);
   for (const SolverInfo& info : solvers()) {
+    if (info.coarseLevel) continue;  // which is not exact
     cudaStream_t stream = nullptr;
     ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
     Factorization<double> solver(info.name, {}, {stream, 0});

@@ -127,8 +127,11 @@ TYPED_TEST(Singularity, IsFixedForManyFloatingPartsAndRowsOfZeros) {
   for (int part = 0; part < 40; ++part)
     all = Models::beside(std::move(all), part % 10 == 0 ? Model{1, {}, 1} : models.plate(3, 4, 1 + part % 2));
   this->forEachDirectSolver([&](auto& solver) { expectFixed(solver, all); }, fixing);
-  this->forEachEngine(
-      [&](auto& solver) { EXPECT_EQ(refusal<Singular>(solver, Matrix<Scalar>(all.rows, all.entries)).row, 0); });
+  // With pivoting, the order decides which null vector is met first.
+  this->forEachEngine([&](auto& solver) {
+    const std::int64_t row = refusal<Singular>(solver, Matrix<Scalar>(all.rows, all.entries)).row;
+    EXPECT_TRUE(takesIndefinite(solver) ? row >= 0 && row < all.rows : row == 0) << row;
+  });
 }
 
 TYPED_TEST(Singularity, LeavesAnInconsistentSystemUnsolvedAndSaysSo) {

@@ -9,7 +9,7 @@ namespace Trigon::core::tuning {
 /// Up to here a step on the host ends before the same on a GPU would, with its copies.
 inline constexpr int mostRowsForHost = 256;
 /// A larger matrix is not analyzed on the host to see whether it is worth starting CUDA.
-inline constexpr std::int64_t mostEntriesForLateStart = 1000000;
+inline constexpr std::int64_t mostEntriesForLateStart = 300000;
 /// Shorter host loops do not pay for waking the threads.
 inline constexpr int hostGrain = 2048;
 /// Edges or vertices that are worth a task of their own.

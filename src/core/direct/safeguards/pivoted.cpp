@@ -11,6 +11,12 @@ double PivotedSafeguards<T>::error() const {
   return std::clamp(engine_.summary().growth / (tuning::largeEntry * tuning::largeEntry), 1.0, 1 / double{epsilon<T>});
 }
 
+// A tile's inverse and the entries that it multiplies may both be large, so the errors can grow twice over.
+template <class T>
+bool PivotedSafeguards<T>::keepsSigns(double least) {
+  return least > tuning::closeCall<T> * error() * error() || (nullity() == 0 && this->refinement_.contracts());
+}
+
 template <class T>
 double PivotedSafeguards<T>::factorAndJudge() {
   engine_.update();
@@ -19,16 +25,19 @@ double PivotedSafeguards<T>::factorAndJudge() {
   const double response = engine_.summary().response;
   const bool confirmed =
       engine_.summary().replaced == 0 && spectrum_.confirms(response) && !engine_.limitGrowthFor(1 / response);
-  const double least = confirmed ? 1 / response : settle();
+  double least = confirmed ? 1 / response : settle();
+  const bool hermitian = matrix_.form() == Form::hermitian;
+  bool certain = hermitian && keepsSigns(least);
+  if (hermitian && !certain && engine_.limitGrowthFor(0)) {
+    engine_.factor();
+    certain = keepsSigns(least = settle());
+  }
   this->setHeld(engine_.nullPivots());
 
-  const PivotSummary& summary = engine_.summary();
-  const int zero = summary.replaced + static_cast<int>(springs_.size());
-  wasSingular_ = zero > 0;
-  if (matrix_.form() == Form::hermitian) {
-    const bool certain = least > tuning::closeCall<T> * error() || (zero == 0 && this->refinement_.contracts());
-    statistics_.inertia = Inertia{this->rows_ - summary.negative - zero, summary.negative, zero, certain};
-  }
+  const int negative = engine_.summary().negative;
+  wasSingular_ = nullity() > 0;
+  wasClose_ = least < tuning::closeCall<T>;
+  if (hermitian) statistics_.inertia = Inertia{this->rows_ - negative - nullity(), negative, nullity(), certain};
   return least;
 }
 
@@ -38,8 +47,9 @@ double PivotedSafeguards<T>::settle() {
     const int replaced = engine_.summary().replaced;
     double least = replaced > 0 && !fixes_ ? 0 : search(0);
     const bool clear = least > tuning::nullEigenvalue<T>;
-    // A poor scaling can pass for a singular matrix.
-    if ((replaced > 0 || !clear) && !wasSingular_ && springs_.empty() && engine_.scaleAnew()) continue;
+    // A poor scaling can pass for a singular matrix, or for one that is nearly so.
+    const bool suspect = clear && replaced == 0 ? least < tuning::closeCall<T> && !wasClose_ : !wasSingular_;
+    if (suspect && springs_.empty() && engine_.scaleAnew()) continue;
     if (engine_.limitGrowthFor(clear ? least : 0)) continue;
     if (clear) {
       if (replaced == 0 && springs_.empty()) spectrum_.keepProbe(least, error());

@@ -19,11 +19,14 @@ class PivotedSafeguards final : public Safeguards<T> {
   double factorAndJudge() override;
   /// Improves the factor, and holds rows, until the least singular value is clear of rounding. Returns that.
   double settle();
+  int nullity() const { return engine_.summary().replaced + static_cast<int>(springs_.size()); }
+  /// Whether the factor's errors are too small to have carried an eigenvalue across zero.
+  bool keepsSigns(double least);
   double search(int known) { return spectrum_.search(known, 0, error()); }
   double error() const;
 
   PivotedEngine<T>& engine_;
-  bool wasSingular_ = false;
+  bool wasSingular_ = false, wasClose_ = false;
 };
 
 }  // namespace Trigon::core

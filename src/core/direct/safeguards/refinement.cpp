@@ -13,7 +13,7 @@ namespace {
 
 void include(Refined& all, const Refined& one) {
   all.error = {std::max(all.error.scaled, one.error.scaled), std::max(all.error.rowwise, one.error.rowwise),
-               all.error.consistent && one.error.consistent};
+               all.error.consistent && one.error.consistent, std::max(all.error.held, one.error.held)};
   all.steps = std::max(all.steps, one.steps);
 }
 

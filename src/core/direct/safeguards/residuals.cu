@@ -80,7 +80,7 @@ std::vector<BackwardError> Residuals<T>::errors(int columns) const {
     const double weight = std::sqrt(matrix.pattern().rows + 1 / tuning::leastHeldShare);
     const double allowed = std::max(16 * epsilon<T> * weight * product, std::sqrt(epsilon<T>) * norm[scaledB]);
     result[c] = {quotient(norm[scaledR], product + norm[scaledB]), quotient(norm[rOverRow], norm[plainX]),
-                 !(norm[scaledHeldR] > allowed)};
+                 !(norm[scaledHeldR] > allowed), quotient(norm[scaledHeldR], product + norm[scaledB])};
   }
   return result;
 }

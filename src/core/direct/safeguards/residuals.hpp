@@ -16,6 +16,7 @@ struct BackwardError {
   double rowwise = 0;
   /// Whether the held rows' equations are met too, as far as the other rows' rounding allows.
   bool consistent = true;
+  double held = 0;  ///< as `scaled`, for those rows
 
   double worst() const { return scaled > rowwise ? scaled : rowwise; }
 };

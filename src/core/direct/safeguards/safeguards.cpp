@@ -119,7 +119,16 @@ bool Safeguards<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint) {
     refinement_.solveUnchecked(b, x, adjoint);
     return true;
   }
+  const bool maySpread = matrix_.form() == Form::general && !held_.empty() && held_.size() <= tuning::mostModes;
+  if (maySpread && b.data == x.data) {
+    const DenseView<T> kept = vectorsIn(executor_, keptB_, b.rows, b.columns);
+    copyColumns(executor_, kept, b);
+    b = kept.readOnly();
+  }
   const BackwardError error = refinement_.solve(b, x, adjoint, leftOut(adjoint)).error;
+  if (maySpread && error.held > tuning::promisedError<T> && error.held < tuning::mostSpreadError &&
+      spreadHeldResiduals(b, x, adjoint))
+    return true;
   const bool accurate = error.scaled <= tuning::promisedError<T>;
   if (throws_ && !accurate) {
     Failure{Failure::Kind::inaccurate, "Refinement leaves a backward error of " + twoDigits(error.scaled) + ", above " +
@@ -134,19 +143,60 @@ bool Safeguards<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint) {
   return accurate && error.consistent;
 }
 
+// A held row collects the rounding errors of all rows, magnified if its left null vector is small there. Least squares
+// hands them back.
+template <class T>
+bool Safeguards<T>::spreadHeldResiduals(DenseView<const T> b, DenseView<T> x, bool adjoint) {
+  const Residuals<T> all{totals_, matrix_, nullptr, adjoint};
+  const DenseView<T> basis = vectorsIn(executor_, leftBasis_, rows_, static_cast<int>(held_.size()));
+  const auto project = [&](DenseView<T> v, int known) {
+    for (int k = 0; k < 2 * known; ++k) {  // twice, since the vectors may be nearly parallel
+      const DenseView<const T> q = someColumns(basis, k % known, 1).readOnly();
+      evaluate(executor_, Formula::axpy, -dot(totals_, q, v.readOnly(), true), q, v.readOnly(), v);
+    }
+  };
+  nullSpace(basis, !adjoint);
+  scaleRows(executor_, all.rowUnits(), -1, 1, basis.readOnly(), basis);
+  for (int k = 0; k < basis.columns; ++k) {
+    const DenseView<T> q = someColumns(basis, k, 1);
+    project(q, k);
+    evaluate<T>(executor_, Formula::scaled, static_cast<RealOf<T>>(1 / sumOfSquares(totals_, q.readOnly()).root()),
+                q.readOnly(), {}, q);
+  }
+
+  const DenseView<T> work = vectorsIn(executor_, spread_, rows_, 2);
+  const DenseView<T> r = someColumns(work, 0, 1);
+  const DenseView<T> better = someColumns(work, 1, 1);
+  for (int c = 0; c < b.columns; ++c) {
+    const DenseView<T> column = someColumns(x, c, 1);
+    all.compute(someColumns(b, c, 1), column.readOnly(), r);
+    scaleRows(executor_, all.rowUnits(), 1, 1, r.readOnly(), r);
+    project(r, basis.columns);
+    scaleRows(executor_, all.rowUnits(), -1, 1, r.readOnly(), r);
+    refinement_.solve(r.readOnly(), better, adjoint, leftOut(adjoint));
+    evaluate(executor_, Formula::sum, T(0), column.readOnly(), better.readOnly(), better);
+    all.compute(someColumns(b, c, 1), better.readOnly(), r);
+    if (!(all.errors(1).front().scaled <= tuning::promisedError<T>)) return false;
+    copyColumns(executor_, column, better);
+  }
+  return true;
+}
+
 // A force on one spring moves the body without straining it, and so leaves the other springs alone.
 template <class T>
-void Safeguards<T>::nullSpace(DenseView<T> basis) {
+void Safeguards<T>::nullSpace(DenseView<T> basis, bool adjoint) {
+  const auto equation = [&](int c) { return adjoint ? held_[c].second : held_[c].first; };
+  const auto unknown = [&](int c) { return adjoint ? held_[c].first : held_[c].second; };
   evaluate<T>(executor_, Formula::constant, T(0), {}, {}, basis);
   for (int c = 0; c < basis.columns; ++c) {
-    const RealOf<T> scale = executor_.read(matrix_.units(0) + held_[c].first);
+    const RealOf<T> scale = executor_.read(matrix_.units(adjoint ? 1 : 0) + equation(c));
     const T force = 1 / scale;
-    executor_.copy(basis.data + c * basis.stride + held_[c].first, basis.memory, &force, Memory::host, sizeof(T));
+    executor_.copy(basis.data + c * basis.stride + equation(c), basis.memory, &force, Memory::host, sizeof(T));
   }
-  refinement_.solve(basis.readOnly(), basis, false, leftOut(false));
+  refinement_.solve(basis.readOnly(), basis, adjoint, leftOut(adjoint));
   for (int c = 0; c < basis.columns; ++c) {
     const DenseView<T> column = someColumns(basis, c, 1);
-    evaluate<T>(executor_, Formula::scaled, T(1) / executor_.read(column.data + held_[c].second), column.readOnly(), {},
+    evaluate<T>(executor_, Formula::scaled, T(1) / executor_.read(column.data + unknown(c)), column.readOnly(), {},
                 column);
   }
 }

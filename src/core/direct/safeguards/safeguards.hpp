@@ -43,7 +43,7 @@ class Safeguards {
   /// x = A^-1 b or A^-H b, as applyInverse() takes them. If that misses its bound, it throws or returns false.
   bool solve(DenseView<const T> b, DenseView<T> x, bool adjoint);
   /// A column for each held unknown, which is one there and zero in the others that are held.
-  void nullSpace(DenseView<T> basis);
+  void nullSpace(DenseView<T> basis, bool adjoint = false);
 
  protected:
   /// Factors, and returns the least singular value once the null vectors are held.
@@ -70,10 +70,13 @@ class Safeguards {
   bool checked_ = true;
 
  private:
+  /// Returns whether x then solves all equations.
+  bool spreadHeldResiduals(DenseView<const T> b, DenseView<T> x, bool adjoint);
   void mark(const std::vector<int>& rows, Array<char>& marks) const;
 
   const bool throws_;
   Array<char> springMarks_;
+  Array<T> keptB_, leftBasis_, spread_;
   std::vector<std::pair<int, int>> held_;  ///< the equation and the unknown, in the given matrix
   std::array<Array<char>, 2> heldMarks_;
 };

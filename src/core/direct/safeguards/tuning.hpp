@@ -43,6 +43,8 @@ inline constexpr double acceptedError = 24.0 * epsilon<T>;
 /// Refinement that has started goes on to this.
 template <class T>
 inline constexpr double refinedError = 2.0 * epsilon<T>;
+/// A larger error in the held rows is no magnified rounding, but an inconsistent right-hand side.
+inline constexpr double mostSpreadError = 1e-3;
 inline constexpr int mostRefinementSteps = 5;
 inline constexpr int gmresLength = 40;
 inline constexpr int mostGmresCycles = 5;
