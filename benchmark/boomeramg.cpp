@@ -32,16 +32,18 @@ struct BoomerAmg::Handles {
   HYPRE_ParCSRMatrix a = nullptr;
   std::array<HYPRE_ParVector, 2> bAndX{};
   HYPRE_Solver cg = nullptr, amg = nullptr;
-  core::Array<int> rows;
+  core::Array<int> rows, axes;
 };
 
-BoomerAmg::BoomerAmg(System<double>& system) : system_(system), handles_(std::make_unique<Handles>()) {
+BoomerAmg::BoomerAmg(System<double>& system, const std::vector<int>& axes)
+    : system_(system), handles_(std::make_unique<Handles>()) {
   startHypre(system.executor.gpu());
   Handles& own = *handles_;
   const int n = system.host.rows;
   std::vector<int> numbers(n);
   std::iota(numbers.begin(), numbers.end(), 0);
   own.rows = {system.executor, numbers};
+  own.axes = {system.executor, axes};
   for (int row = 0; row < n; ++row) numbers[row] = system.host.offsets[row + 1] - system.host.offsets[row];
   core::Array<int> lengths(system.executor, numbers);
   system.executor.synchronize();
@@ -84,8 +86,14 @@ void BoomerAmg::setUp(const AmgSettings& settings, double tolerance, int mostIte
   HYPRE_BoomerAMGSetRelaxType(own.amg, settings.chebyshev ? chebyshev : l1Jacobi);
   HYPRE_BoomerAMGSetAggNumLevels(own.amg, settings.aggressive ? 1 : 0);
   HYPRE_BoomerAMGSetAggInterpType(own.amg, twoStageExtended);
-  HYPRE_BoomerAMGSetNumFunctions(own.amg, settings.functions);
-  HYPRE_BoomerAMGSetStrongThreshold(own.amg, settings.functions > 1 ? 0.5 : 0.25);
+  HYPRE_BoomerAMGSetStrongThreshold(own.amg, own.axes.empty() ? 0.25 : 0.5);
+  if (!own.axes.empty()) {
+    void* functions = nullptr;  // which hypre frees
+    core::check(cudaMallocAsync(&functions, own.axes.bytes(), nullptr), "allocating for hypre");
+    system_.executor.copy(functions, core::Memory::device, own.axes.data(), core::Memory::device, own.axes.bytes());
+    HYPRE_BoomerAMGSetNumFunctions(own.amg, 3);
+    HYPRE_BoomerAMGSetDofFunc(own.amg, static_cast<int*>(functions));
+  }
   HYPRE_BoomerAMGSetKeepTranspose(own.amg, 1);
   HYPRE_ParCSRPCGCreate(0, &own.cg);
   HYPRE_ParCSRPCGSetTol(own.cg, tolerance);

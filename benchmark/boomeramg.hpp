@@ -11,13 +11,12 @@ namespace Trigon::benchmark {
 struct AmgSettings {
   bool chebyshev;   ///< in place of l1-Jacobi
   bool aggressive;  ///< on the first level
-  int functions;    ///< the unknowns of a node
 };
 
 class BoomerAmg {
  public:
-  /// Hands the system to hypre, which is not part of its set-up.
-  explicit BoomerAmg(System<double>& system);
+  /// Hands the system to hypre, which is not part of its set-up. `axes` are those of elasticity, or empty.
+  BoomerAmg(System<double>& system, const std::vector<int>& axes);
   ~BoomerAmg();
 
   void setUp(const AmgSettings& settings, double tolerance, int mostIterations);

@@ -23,6 +23,7 @@ struct Settings {
   std::string cache;
   double seconds = 0.3;             ///< how long a step is repeated for
   io::Vectors<double> coordinates;  ///< of the present matrix, if it has any
+  std::vector<int> axes;            ///< likewise
 
   bool wants(const std::string& engine) const {
     return engines.empty() || std::any_of(engines.begin(), engines.end(), [&](const std::string& name) {

@@ -229,16 +229,15 @@ Json timeOurCg(System<Scalar>& system, const CgVariant& variant, const Settings&
 }
 
 #ifdef TRIGON_HAVE_HYPRE
-/// The fastest of its usual settings. It gets the three functions of elasticity where the rows allow that.
+/// The fastest of its usual settings.
 Json timeBoomerAmg(System<double>& system, const Settings& settings) {
   constexpr int mostCycles = 2000;
-  const int functions = settings.coordinates.rows > 0 && system.host.rows % 3 == 0 ? 3 : 1;
-  BoomerAmg amg(system);
+  BoomerAmg amg(system, settings.axes);
   Json best{{"engine", "BoomerAMG"}, {"correct", true}};
-  for (const auto& [variant, choice] : {std::pair("Chebyshev", AmgSettings{true, false, functions}),
-                                        {"l1-Jacobi", {false, false, functions}},
-                                        {"Chebyshev, aggressive", {true, true, functions}},
-                                        {"l1-Jacobi, aggressive", {false, true, functions}}}) {
+  for (const auto& [variant, choice] : {std::pair("Chebyshev", AmgSettings{true, false}),
+                                        {"l1-Jacobi", {false, false}},
+                                        {"Chebyshev, aggressive", {true, true}},
+                                        {"l1-Jacobi, aggressive", {false, true}}}) {
     Json row{{"engine", "BoomerAMG"}, {"variant", variant}};
     std::vector<double> setups;
     const auto run = [&, choice = choice](int most) {

@@ -61,22 +61,25 @@ void run(const core::Executor& executor, const std::string& scalar, const std::v
   briefly.seconds = 0;
   for (const std::string& name : warmUps) {
     briefly.coordinates = gallery::coordinates(name);
+    briefly.axes = gallery::axes(name);
     for (const std::string& part : parts) allParts<Scalar>().at(part)(executor, gallery::make<Scalar>(name), briefly);
   }
   // Meshes take seconds each, so all are made at once, and before any timing.
   std::vector<std::future<io::Matrix<Scalar>>> loaded;
-  std::vector<std::future<io::Vectors<double>>> points;
+  std::vector<std::future<std::pair<io::Vectors<double>, std::vector<int>>>> points;
   loaded.reserve(matrices.size());
+  points.reserve(matrices.size());
   for (const std::string& name : matrices) {
     loaded.push_back(std::async(std::launch::async, [&] { return gallery::load<Scalar>(name, settings.cache); }));
-    points.push_back(std::async(std::launch::async, gallery::coordinates, name));
+    points.push_back(
+        std::async(std::launch::async, [&] { return std::pair(gallery::coordinates(name), gallery::axes(name)); }));
   }
   for (const auto& matrix : loaded) matrix.wait();
   for (const auto& each : points) each.wait();
 
   for (std::size_t m = 0; m < matrices.size(); ++m) {
     const io::Matrix<Scalar> matrix = loaded[m].get();
-    settings.coordinates = points[m].get();
+    std::tie(settings.coordinates, settings.axes) = points[m].get();
     for (const std::string& part : parts) {
       for (const Json& measured : allParts<Scalar>().at(part)(executor, matrix, settings)) {
         Json row{{"part", part}, {"matrix", gallery::shortName(matrices[m])}, {"scalar", scalar}};

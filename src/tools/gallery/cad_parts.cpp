@@ -156,6 +156,15 @@ io::Matrix<double> cadPart(const std::string& path) {
   return a;
 }
 
+std::vector<int> cadAxes(const std::string& path) {
+  const Mesh mesh = readMesh(path);
+  std::vector<int> axes;
+  for (std::size_t k = 0; k < mesh.held.size(); ++k) {
+    if (!mesh.held[k]) axes.push_back(static_cast<int>(k % 3));
+  }
+  return axes;
+}
+
 io::Vectors<double> cadPoints(const std::string& path) {
   const Mesh mesh = readMesh(path);
   io::Vectors<double> points{static_cast<int>(std::count(mesh.held.begin(), mesh.held.end(), false)), 3};

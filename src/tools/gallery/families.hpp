@@ -45,5 +45,7 @@ io::Matrix<double> convectionDiffusion(int side);
 io::Matrix<double> cadPart(const std::string& path);
 /// The coordinates of each of its rows.
 io::Vectors<double> cadPoints(const std::string& path);
+/// The direction in which each moves its node.
+std::vector<int> cadAxes(const std::string& path);
 
 }  // namespace Trigon::gallery

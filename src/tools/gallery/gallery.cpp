@@ -46,6 +46,8 @@ const Family* findFamily(std::string_view name) {
   return nullptr;
 }
 
+bool isDeck(const fs::path& path) { return path.filename().string().find(".nas") != std::string::npos; }
+
 int parseSize(const std::string& name, const Family& family) {
   int size = 0;
   const char* end = name.data() + name.size();
@@ -164,11 +166,18 @@ template io::Matrix<std::complex<float>> load(const std::string&, const std::str
 template io::Matrix<std::complex<double>> load(const std::string&, const std::string&);
 
 io::Vectors<double> coordinates(const std::string& nameOrPath) {
-  if (fs::path(nameOrPath).filename().string().find(".nas") != std::string::npos) return cadPoints(nameOrPath);
+  if (isDeck(nameOrPath)) return cadPoints(nameOrPath);
   const Family* family = fs::path(nameOrPath).has_extension() ? nullptr : findFamily(nameOrPath);
   if (family == nullptr || (family->prefix != "elast-" && family->prefix != "shell-")) return {};
   const int size = parseSize(nameOrPath, *family);
   return elasticityPoints(size, family->prefix == "elast-" ? size : 2);
+}
+
+std::vector<int> axes(const std::string& nameOrPath) {
+  if (isDeck(nameOrPath)) return cadAxes(nameOrPath);
+  std::vector<int> result(std::size_t{3} * coordinates(nameOrPath).rows);
+  for (std::size_t row = 0; row < result.size(); ++row) result[row] = static_cast<int>(row % 3);
+  return result;
 }
 
 std::string shortName(const std::string& source) {

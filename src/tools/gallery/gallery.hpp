@@ -10,6 +10,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "tools/io/matrix.hpp"
 
@@ -30,6 +31,9 @@ io::Matrix<Scalar> load(const std::string& nameOrPath, const std::string& cacheF
 
 /// The coordinates of a real problem of elasticity that load() takes, as a coarse level wants them. Others have none.
 io::Vectors<double> coordinates(const std::string& nameOrPath);
+
+/// For the same problems, the axis along which each row moves its node.
+std::vector<int> axes(const std::string& nameOrPath);
 
 /// What load() was given, without a folder and suffixes.
 std::string shortName(const std::string& source);
