@@ -36,7 +36,6 @@ class Factorization<Scalar>::Implementation {
     factored = false;
     state.reset();
     analysis.reset();
-    valueBuffer.reset();
     lateStart = LateStart<Scalar>();
     statistics = {choice.method.info.name, promised};
   }
@@ -127,6 +126,7 @@ template <class Scalar>
 void Factorization<Scalar>::analyze(const PatternView& pattern) {
   Implementation& self = *implementation_;
   self.forget();
+  self.valueBuffer.reset();
   self.adopt(std::make_shared<AnalyzedPattern>(self.choice, pattern, self.placement, sizeof(Scalar)));
 }
 
