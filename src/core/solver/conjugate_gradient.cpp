@@ -59,7 +59,7 @@ class ConjugateGradient<Scalar>::Implementation {
   void setMatrix(const CsrView<Scalar>& block, const NearNullSpace<Scalar>& nearNullSpace, const Tie& tie) {
     ready = false;
     // A later move would lose the near null space.
-    const bool hinted = nearNullSpace.vectors.columns > 0 || nearNullSpace.coordinates.columns > 0;
+    const bool hinted = nearNullSpace.vectors.rows > 0 || nearNullSpace.coordinates.rows > 0;
     if (hinted || block.pattern.memory == Memory::device) bookOnHost(HUGE_VAL);
     if (lateStart.movesFor(0)) state.reset();
     if (!state || analysis->part != block.pattern.part || !tryLoad(block)) {

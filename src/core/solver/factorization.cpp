@@ -68,6 +68,7 @@ class Factorization<Scalar>::Implementation {
       moveToGpu();
     Placed<State>& placed = *state;
     const WorkScope scope(placed.executor());
+    const FewThreads threads(lateStart.waiting());
     const ProfilerRange range("Trigon factor");
     factored = false;
     placed->factorizer.factor(values, memory, pattern, asKernelView(nearNullSpace));
@@ -173,6 +174,7 @@ bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
     return true;
   }
   const WorkScope scope(state.executor());
+  const FewThreads threads(implementation_->lateStart.waiting());
   const ProfilerRange range("Trigon solve");
   bool solved = true;
   const auto solveStaged = [&](DenseView<const T> from, DenseView<T> to) {

@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 #include <dlfcn.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <atomic>
@@ -53,6 +54,12 @@ void bookOnHost(double seconds) {
   if (secondsLeft() > 0)
     nanosecondsBooked += static_cast<std::int64_t>(std::min(seconds, 2 * secondsToStart) / nanosecond);
 }
+
+FewThreads::FewThreads(bool waiting) : before_(omp_get_max_threads()) {
+  if (waiting) omp_set_num_threads(std::min(before_, 2));
+}
+
+FewThreads::~FewThreads() { omp_set_num_threads(before_); }
 
 template <class Scalar>
 bool LateStart<Scalar>::movesFor(double seconds) {

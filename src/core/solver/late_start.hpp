@@ -17,12 +17,25 @@ double secondsToIterate(int rows, std::int64_t entries);
 bool hostHasTimeFor(double seconds);
 void bookOnHost(double seconds);
 
+/// The first BLAS call of each thread costs about as much as a small factorization, so work that waits takes few.
+class FewThreads {
+ public:
+  explicit FewThreads(bool waiting);
+  FewThreads(const FewThreads&) = delete;
+  FewThreads& operator=(const FewThreads&) = delete;
+  ~FewThreads();
+
+ private:
+  int before_;
+};
+
 /// What one solver keeps while it waits on the host.
 template <class Scalar>
 class LateStart {
  public:
   explicit LateStart(bool waiting = false) : waiting_(waiting) {}
 
+  bool waiting() const { return waiting_; }
   /// Books work that is about to run. Returns true once, if that should run on the GPU, where analyses go from now on.
   bool movesFor(double seconds);
   /// The values that a move has to factor again, in host memory.

@@ -59,7 +59,7 @@ CoarseSolver<T>::CoarseSolver(const Executor& executor, Ties<T>& ties, const Gal
       matrix_(matrix),
       rows_(ties.shares(matrix.lengths().size())),
       entries_{rows_.root, ties.shares(matrix.columns().size()).starts} {
-  fits_ = entries_.starts.back() <= std::min<double>(mostEntries, std::numeric_limits<int>::max() / 2);
+  fits_ = static_cast<double>(entries_.starts.back()) <= std::min(mostEntries, std::numeric_limits<int>::max() / 2.0);
   if (!fits_ || rows() == 0) return;
   Array<int> allLengths;
   Array<int> allColumns;
