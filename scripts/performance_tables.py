@@ -144,15 +144,13 @@ def ic0(name: str, summary: bool) -> str:
                      "8 columns", "8 over 1", "bytes per entry"], body)
 
 
-def fastest(group: dict[str, Row], engine: str) -> Row | None:
-    """Among the engine's variants that converged."""
-    rows = [row for row in group.values() if row["engine"] == engine and "total_ms" in row and row["correct"]]
-    rows.sort(key=lambda row: float(row["total_ms"]))
-    return rows[0] if rows else None
+def fastest(group: dict[str, Row], engine: str) -> tuple[float, bool]:
+    """The least time after which one of the engine's variants stopped, and whether that one had converged."""
+    return min((float(row.get("total_ms") or row["cut_off_ms"]), "total_ms" in row and bool(row["correct"]))
+               for row in group.values() if row["engine"] == engine)
 
 
 def cg(name: str, summary: bool, variant: str = "default") -> str:
-    """Where a peer did not converge, the time at which it was cut off counts."""
     groups = variants(name, "cg")
     peers = {"cuSPARSE_CG": "Best library loop", "BoomerAMG": "BoomerAMG"}
     peers = {engine: title for engine, title in peers.items() if any(row["engine"] == engine for row in groups[0].values())}
@@ -162,10 +160,9 @@ def cg(name: str, summary: bool, variant: str = "default") -> str:
         ours = group.get(f"Trigon_CG {variant}") or group["Trigon_CG default"]
         line = [label(ours), f"{ours['iterations']:,}", f"{ours['coarse_rows']:,}", figure(ours["setup_ms"]), figure(ours["total_ms"])]
         for engine in peers:
-            best = fastest(group, engine)
-            time = best["total_ms"] if best else min(row["cut_off_ms"] for row in group.values() if row["engine"] == engine)
+            time, converged = fastest(group, engine)
             ratios[engine].append(time / ours["total_ms"])
-            line.append(f"{'' if best else 'over '}{figure(time)} (**{ratios[engine][-1]:.1f}x**)")
+            line.append(f"{'' if converged else 'over '}{figure(time)} (**{ratios[engine][-1]:.1f}x**)")
         if f"Trigon_CG {variant}" in group:
             body.append(line)
     if summary:
