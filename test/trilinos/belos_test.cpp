@@ -247,12 +247,14 @@ TEUCHOS_UNIT_TEST(Belos, StockCgGainsFromACoarseLevelThatSpansTheRanks) {
   TEST_ASSERT(fine.converges());
   TEST_COMPARE(fused.manager->getNumIters(), <, fine.manager->getNumIters());
 
+#ifdef HAVE_TPETRA_EXPLICIT_INSTANTIATION  // without which Belos registers nothing
   Run<double> stock("CG", example, List().set("Convergence Tolerance", 1e-8), 1);
   stock.problem->setLeftPrec(twoLevel);
   stock.problem->setProblem();
   TEST_ASSERT(stock.converges());
   TEST_COMPARE(std::abs(stock.manager->getNumIters() - fused.manager->getNumIters()), <=,
                0.2 * fused.manager->getNumIters());
+#endif
 
   TEST_THROW(twoLevel->setParameters(List().set("Coordinates", 3)), InvalidArgument);
   const Example<double> other(gallery::make("lap2d-5"));
