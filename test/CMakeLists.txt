@@ -4,7 +4,7 @@ include(GoogleTest)
 function(trigon_add_core_tests name)
   add_executable(trigon-${name}-tests ${ARGN})
   trigon_use_internals(trigon-${name}-tests)
-  target_link_libraries(trigon-${name}-tests PRIVATE Trigon::core trigon_gallery LAPACK::LAPACK GTest::gtest_main)
+  target_link_libraries(trigon-${name}-tests PRIVATE Trigon::core trigon_gallery trigon_thread_crew LAPACK::LAPACK GTest::gtest_main)
   gtest_discover_tests(trigon-${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS core TIMEOUT 300)
 endfunction()
 

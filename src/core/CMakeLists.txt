@@ -11,6 +11,7 @@ add_library(trigon_core
   algebra/algebra.cpp
   algebra/assembly.cu
   algebra/products.cu
+  algebra/rounding.cu
   algebra/ties.cu
   algebra/vectors.cu
   sparse/boundary_rows.cu
@@ -37,6 +38,7 @@ add_library(trigon_core
   direct/symbolic/fronts.cpp
   direct/plan/arena.cpp
   direct/plan/distribute_entries.cu
+  direct/plan/layout.cpp
   direct/plan/phases.cpp
   direct/plan/plan.cpp
   direct/plan/schedule.cpp
@@ -45,6 +47,19 @@ add_library(trigon_core
   direct/factor/host_factor.cpp
   direct/solve/gpu_solve.cu
   direct/solve/host_solve.cpp
+  direct/factor_arrays.cpp
+  direct/spread/choice.cpp
+  direct/spread/courier.cpp
+  direct/spread/crew.cpp
+  direct/spread/helper.cpp
+  direct/spread/jobs.cpp
+  direct/spread/packing.cu
+  direct/spread/portions.cpp
+  direct/spread/prediction.cpp
+  direct/spread/residence.cpp
+  direct/spread/share.cpp
+  direct/spread/share_plan.cpp
+  direct/spread/sweeps.cpp
   direct/pivoting/balance.cu
   direct/pivoting/growth.cu
   direct/pivoting/matching.cpp
@@ -92,6 +107,7 @@ add_library(trigon_core
   solver/placed.cpp
   solver/registry.cpp
   solver/scaled_solve.cu
+  solver/single_factor.cpp
   solver/triangular_solver.cu)
 add_library(Trigon::core ALIAS trigon_core)
 trigon_use_internals(trigon_core)

@@ -7,6 +7,7 @@ add_library(trigon_mpi
   gathering.cpp
   layout.cpp
   near_null_space.cpp
+  ranks.cpp
   split_checks.cpp
   split_matrix.cpp)
 add_library(Trigon::mpi ALIAS trigon_mpi)

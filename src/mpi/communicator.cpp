@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <future>
-#include <new>
 #include <numeric>
 #include <optional>
 
@@ -17,7 +16,7 @@ namespace Trigon::mpi {
 namespace {
 
 /// MPI counts in int, so longer runs travel in pieces.
-constexpr std::int64_t longestMessage = std::int64_t{1} << 30;
+constexpr std::size_t longestMessage = std::size_t{1} << 30;
 /// Copying this many bytes takes longer than starting a thread.
 constexpr std::int64_t longRun = std::int64_t{1} << 20;
 
@@ -43,18 +42,11 @@ void freeUnlessFinalized(MPI_Comm* comm) {
   if (finalized == 0) MPI_Comm_free(comm);
 }
 
-std::optional<Failure> attempt(const std::function<void()>& step) {
-  try {
-    step();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error.failure();
-  } catch (const std::bad_alloc&) {
-    return Failure{Failure::Kind::outOfMemory, "The host is out of memory."};
-  } catch (const std::exception& error) {
-    return Failure{Failure::Kind::other, error.what()};
-  } catch (...) {
-    return Failure{Failure::Kind::other, "An exception of an unknown type was thrown."};
+template <class Byte, class Start>
+void startInPieces(const Start& start, Byte* data, std::size_t bytes, int peer, MPI_Comm comm, Requests& requests) {
+  for (std::size_t at = 0; at < bytes; at += longestMessage) {
+    const int piece = static_cast<int>(std::min(longestMessage, bytes - at));
+    check(start(data + at, piece, MPI_BYTE, peer, 0, comm, &requests.list.emplace_back()));
   }
 }
 
@@ -68,6 +60,16 @@ std::vector<Route::Run> runsOf(const std::vector<std::int64_t>& counts) {
 }
 
 }  // namespace
+
+bool Requests::done() {
+  int all = 1;
+  if (!list.empty()) check(MPI_Testall(static_cast<int>(list.size()), list.data(), &all, MPI_STATUSES_IGNORE));
+  return all != 0;
+}
+
+void Requests::wait() {
+  if (!list.empty()) check(MPI_Waitall(static_cast<int>(list.size()), list.data(), MPI_STATUSES_IGNORE));
+}
 
 bool takesDeviceMemory() {
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA)
@@ -94,7 +96,7 @@ bool Communicator::operator==(const Communicator& other) const {
 }
 
 void Communicator::together(const std::function<void()>& step) const {
-  const std::optional<Failure> own = attempt(step);
+  const std::optional<Failure> own = Failure::of(step);
   int culprit = own ? rank_ : size_;
   if (comm_) check(MPI_Allreduce(MPI_IN_PLACE, &culprit, 1, MPI_INT, MPI_MIN, *comm_));
   if (culprit == size_) return;
@@ -159,39 +161,39 @@ Route Communicator::routeTo(int root, const std::vector<std::int64_t>& starts) c
   return route;
 }
 
+void Communicator::startSending(int to, const void* data, std::size_t bytes, Requests& requests) const {
+  startInPieces(MPI_Isend, static_cast<const char*>(data), bytes, to, *comm_, requests);
+}
+
+void Communicator::startReceiving(int from, void* data, std::size_t bytes, Requests& requests) const {
+  startInPieces(MPI_Irecv, static_cast<char*>(data), bytes, from, *comm_, requests);
+}
+
 void Communicator::sendBytes(const Route& route, const void* items, void* received, std::int64_t bytesEach) const {
   char* target = static_cast<char*>(received);
-  std::vector<MPI_Request> requests;
-  const auto post = [&](const std::vector<Route::Run>& runs, auto* data, auto start) {
-    const char* own = nullptr;
-    for (const Route::Run& run : runs) {
-      if (run.rank == rank_) {
-        own = data + run.first * bytesEach;
-        continue;
-      }
-      const std::int64_t end = (run.first + run.count) * bytesEach;
-      for (std::int64_t at = run.first * bytesEach; at < end; at += longestMessage) {
-        const int bytes = static_cast<int>(std::min(longestMessage, end - at));
-        check(start(data + at, bytes, MPI_BYTE, run.rank, 0, *comm_, &requests.emplace_back()));
-      }
-    }
-    return own;
-  };
-  post(route.incoming, target, MPI_Irecv);
-  const char* own = post(route.outgoing, static_cast<const char*>(items), MPI_Isend);
+  const char* own = nullptr;
+  Requests requests;
+  for (const Route::Run& run : route.incoming) {
+    if (run.rank != rank_) startReceiving(run.rank, target + run.first * bytesEach, run.count * bytesEach, requests);
+  }
+  for (const Route::Run& run : route.outgoing) {
+    const char* first = static_cast<const char*>(items) + run.first * bytesEach;
+    if (run.rank != rank_) startSending(run.rank, first, run.count * bytesEach, requests);
+    if (run.rank == rank_) own = first;
+  }
   // Messages move only while this thread is inside MPI, so another one copies a long run of the rank's own.
   std::future<void> copied;
   for (const Route::Run& run : route.incoming) {
     if (run.rank != rank_) continue;
     const std::int64_t bytes = run.count * bytesEach;
     const auto copy = [=] { std::copy_n(own, bytes, target + run.first * bytesEach); };
-    if (bytes < longRun || requests.empty() || !allowsThreads()) {
+    if (bytes < longRun || requests.list.empty() || !allowsThreads()) {
       copy();
     } else {
       copied = std::async(copy);
     }
   }
-  if (comm_) check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
+  requests.wait();
   if (copied.valid()) copied.get();
 }
 

@@ -1,4 +1,5 @@
-// The little of MPI that Trigon needs. Every call is collective, and on one rank none of them reaches MPI.
+// The little of MPI that Trigon needs. Calls are collective unless they name a rank, and on one rank none of them
+// reaches MPI.
 #pragma once
 
 #include <mpi.h>
@@ -26,6 +27,14 @@ struct Route {
 
   std::int64_t arriving() const { return incoming.empty() ? 0 : incoming.back().first + incoming.back().count; }
   Route reversed() const { return {incoming, outgoing}; }
+};
+
+/// Messages that have been started.
+struct Requests {
+  bool done();
+  void wait();
+
+  std::vector<MPI_Request> list;
 };
 
 /// Whether MPI says that it sends from and to a GPU's memory.
@@ -64,6 +73,9 @@ class Communicator {
   Route routeTo(int root, std::int64_t count) const;
   /// The same without a message, from the running totals of all ranks' counts.
   Route routeTo(int root, const std::vector<std::int64_t>& starts) const;
+
+  void startSending(int to, const void* data, std::size_t bytes, Requests& requests) const;
+  void startReceiving(int from, void* data, std::size_t bytes, Requests& requests) const;
 
   void sendBytes(const Route& route, const void* items, void* received, std::int64_t bytesEach) const;
   template <class T>

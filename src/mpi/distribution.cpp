@@ -75,7 +75,14 @@ core::Placement Distribution<Scalar>::placement() const {
   core::Placement placement = placement_;
   placement.turn = core::rankOnNode();
   if (domain_) placement.deviceVectors = false;
+  placement.ranks = ranks_.get();
   return placement;
+}
+
+template <class Scalar>
+void Distribution<Scalar>::workOrHelp(const std::function<void()>& work) {
+  if (ranks_) return works() ? ranks_->lead(work) : ranks_->help();
+  if (works()) work();
 }
 
 template <class Scalar>
@@ -113,9 +120,7 @@ void Distribution<Scalar>::withMatrix(MatrixSource<Scalar>& source, bool values,
     matrix = {copy->view(), target};
     matrix.pattern.part = severalWork();
   }
-  layout_->together(origin(), [&] {
-    if (works()) work(matrix);
-  });
+  layout_->together(origin(), [&] { workOrHelp([&] { work(matrix); }); });
 }
 
 template <class Scalar>
@@ -123,7 +128,7 @@ void Distribution<Scalar>::withVectors(const FetchOperands<Scalar>& fetch, Acces
                                        const std::function<void(const Operands<Scalar>&)>& work,
                                        const std::function<void()>& idle) {
   const auto workOn = [&](const Operands<Scalar>& operands) {
-    if (works()) work(operands);
+    workOrHelp([&] { work(operands); });
     if (!works() && idle) idle();
   };
   const bool moved = domain_.has_value();
@@ -186,7 +191,11 @@ Summary Distribution<Scalar>::summarize(Summary own) const {
   comm().broadcast(root_, s.inertia);
   comm().broadcast(root_, s.plans);
   comm().broadcast(root_, s.coarseRows);
+  comm().broadcast(root_, s.ranks);
+  comm().broadcast(root_, s.streamedBytes);
+  comm().broadcast(root_, s.singleFactor);
   for (std::string* text : {&s.solver, &s.ordering, &s.method, &own.description}) comm().broadcast(root_, *text);
+  if (s.ranks > 1) return own;
   own.description += (severalWork() ? " (the block of rank " : " (on rank ") + std::to_string(root_) + " of " +
                      std::to_string(comm().size()) + ")";
   return own;

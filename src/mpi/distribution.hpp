@@ -11,6 +11,7 @@
 #include "mpi/exchange.hpp"
 #include "mpi/gathered_matrix.hpp"
 #include "mpi/near_null_space.hpp"
+#include "mpi/ranks.hpp"
 #include "mpi/split_checks.hpp"
 
 namespace Trigon::mpi {
@@ -53,8 +54,13 @@ class Distribution {
   core::Placement placement() const;
   /// Whether withMatrix() gives a copy, whose pattern then never changes.
   bool copies() const { return gathered_ || split_; }
-  /// Gives the copy's values a place from now on. This is not collective.
-  void copyValuesTo(Scalar* buffer) { buffer_ = buffer; }
+  /// Gives the copy's values a place from now on, and nobody reads its pattern any more. This is not collective.
+  void copyValuesTo(Scalar* buffer) {
+    buffer_ = buffer;
+    if (gathered_) gathered_->forgetPattern();
+  }
+  /// Lets the ranks that do not work help the root in all calls from now on.
+  void enlistRanks() { ranks_ = std::make_unique<Ranks>(comm(), root_, placement()); }
 
   /// Gives each working rank its square matrix. Without `values` only the pattern is meaningful.
   /// Throws PatternChanged if the source no longer has the maps and the pattern that it had at construction.
@@ -80,6 +86,7 @@ class Distribution {
 
  private:
   void requireSame(const Layout& current) const;
+  void workOrHelp(const std::function<void()>& work);
   /// The position of row 0 of the matrix that this rank works on.
   std::int64_t origin() const { return gathered_ ? 0 : layout_->first(); }
 
@@ -94,6 +101,7 @@ class Distribution {
   std::optional<GatheredMatrix<Scalar>> gathered_;
   std::optional<SplitMatrix<Scalar>> split_;
   std::optional<SplitChecks<Scalar>> checks_;
+  std::unique_ptr<Ranks> ranks_;
   HostPattern local_;
   Scalar* buffer_ = nullptr;
   std::vector<Scalar> ownBuffer_;

@@ -20,6 +20,9 @@ Factorization<Scalar>::Factorization(const core::SolverInfo& solver, const core:
     : coarseLevel_(solver.coarseLevel),
       distribution_(source, solver.kind == core::SolverInfo::Kind::direct ? Scope::wholeMatrix : Scope::ownBlock,
                     options) {
+  if (options.count("Gather") > 0 && !core::isSetTo(options, "Gather", std::string("always")) &&
+      distribution_.comm().size() > 1)
+    distribution_.enlistRanks();
   distribution_.withMatrix(source, false, [&](const core::CsrView<Scalar>& matrix) {
     const core::Placement placement = distribution_.placement();
     if (cache != nullptr) {
@@ -55,8 +58,10 @@ bool Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode
       [&](const Operands<Scalar>& own) { solved = local_->solve(own.b, own.x, mode, alpha, beta, meanwhile); },
       meanwhile);
   if (distribution_.scope() != Scope::wholeMatrix) return solved;
-  // A solve may have moved the factor to the GPU.
-  std::array<bool, 2> solvedAndMoved{solved, local_ && local_->statistics().device != summary_.statistics.device};
+  // A solve may have moved the factor to the GPU, or to full precision.
+  const core::Statistics& before = summary_.statistics;
+  std::array<bool, 2> solvedAndMoved{solved, local_ && (local_->statistics().device != before.device ||
+                                                        local_->statistics().singleFactor != before.singleFactor)};
   distribution_.comm().broadcast(distribution_.root(), solvedAndMoved);
   if (solvedAndMoved[1]) summarize();
   return solvedAndMoved[0];

@@ -15,8 +15,8 @@ std::vector<core::OptionSpec> judgedByCaller(const core::SolverInfo& solver);
 /// The options of ConjugateGradient with one of core::cgPreconditioners().
 std::vector<core::OptionSpec> cgOptions(const std::string& preconditioner);
 
-/// A direct solver factors the whole matrix on one rank. A preconditioner factors each rank's own block, and its
-/// coarse level spans them all.
+/// A direct solver has the whole matrix on one rank, and may spread its factor over all. A preconditioner factors each
+/// rank's own block, and its coarse level spans them all.
 template <class Scalar>
 class Factorization {
  public:

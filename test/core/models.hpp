@@ -4,6 +4,7 @@
 #include <array>
 
 #include "support.hpp"
+#include "tools/gallery/gallery.hpp"
 
 namespace Trigon::test {
 
@@ -160,6 +161,14 @@ inline Entries freeGrid(int side, double coefficient = 1) {
     entries[{at.first, at.first}] += coefficient;
   }
   return entries;
+}
+
+template <class Scalar>
+Matrix<Scalar> fromGallery(const std::string& name) {
+  io::Matrix<Scalar> made = gallery::make<Scalar>(name);
+  Matrix<Scalar> a(0, {});
+  std::tie(a.rows, a.offsets, a.columns, a.values) = std::tie(made.rows, made.offsets, made.columns, made.values);
+  return a;
 }
 
 /// How many cases a random test draws for each scalar and device. TRIGON_RANDOM_CASES overrides it.

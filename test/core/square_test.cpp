@@ -2,7 +2,6 @@
 #include "lapack.hpp"
 #include "models.hpp"
 #include "square_models.hpp"
-#include "tools/gallery/gallery.hpp"
 
 namespace Trigon::test {
 namespace {
@@ -14,14 +13,6 @@ TYPED_TEST_SUITE(Square, AllCases, CaseNames);
 template <class C>
 class SquareInDouble : public OnDevice<C> {};
 TYPED_TEST_SUITE(SquareInDouble, DoubleCases, CaseNames);
-
-template <class Scalar>
-Matrix<Scalar> fromGallery(const std::string& name) {
-  io::Matrix<Scalar> made = gallery::make<Scalar>(name);
-  Matrix<Scalar> a(0, {});
-  std::tie(a.rows, a.offsets, a.columns, a.values) = std::tie(made.rows, made.offsets, made.columns, made.values);
-  return a;
-}
 
 template <class Scalar>
 int negativeEigenvalues(const Matrix<Scalar>& a) {

@@ -17,6 +17,7 @@
 #include "Trigon/core/factorization.hpp"
 #include "runtime/array.hpp"
 #include "runtime/type_map.hpp"
+#include "thread_crew.hpp"
 
 namespace Trigon::test {
 
@@ -304,6 +305,12 @@ class OnDevice : public ::testing::Test {
 
   static Factorization<Scalar> make(const std::string& name, Options options = {}, Placement placement = {}) {
     options["Device"] = std::string(device);
+    const bool spreads = findSolver(name) != nullptr && findSolver(name)->kind == SolverInfo::Kind::direct &&
+                         name.rfind("Trigon_", 0) == 0;
+    if (const ThreadCrew* crew = spreads && placement.ranks == nullptr ? ThreadCrew::fromEnvironment() : nullptr) {
+      options["Gather"] = std::string("never");
+      placement = crew->placement(placement);
+    }
     Factorization<Scalar> solver(name, options, placement);
     EXPECT_EQ(solver.statistics().solver, name);
     EXPECT_EQ(solver.statistics().device, C::memory);

@@ -28,7 +28,7 @@ class Planned : public testing::TestWithParam<const char*> {
   const InputPattern input = readPattern(host, a.pattern());
   const AssemblyTree tree =
       buildAssemblyTree(input.pattern, resolveOptions("the test", assemblyTreeOptions(), {}), true);
-  const FactorPlan plan{input.pattern, tree, smallGpu(), sizeof(double)};
+  const FactorPlan plan{input.pattern, tree, smallGpu(), true};
   const std::vector<Front> fronts = plan.fronts.toVector();
 
   /// Calls visit(task, number of its launch) in order.
@@ -173,7 +173,8 @@ TEST_P(Planned, RunsOnTheHostAndGivesTheBorderItsResponse) {
   core::Matrix<double> given(host, input, {});
   PreparedMatrix<double> matrix(given, {});
   Statistics statistics;
-  Multifrontal<double> engine(plan, matrix, {}, statistics);
+  const Options options;
+  Multifrontal<double> engine(plan, matrix, options, statistics);
   given.load(a.values.data(), Memory::host);
   matrix.update();
   const auto g = randomVector<double>(a.rows);

@@ -43,6 +43,9 @@ struct Statistics {
   std::optional<Inertia> inertia;  ///< from Cholesky or LDL, if the matrix is Hermitian
   int plans = 0;                   ///< how often LDL or LU has fitted its order to the values
   int coarseRows = 0;              ///< of the coarse level that is in use, on all ranks together
+  int ranks = 1;  ///< over which a direct solver has spread its factor; `peakBytes` is then the largest of any
+  std::int64_t streamedBytes = 0;  ///< of host memory, for what a direct solver's device has no room for
+  bool singleFactor = false;       ///< a direct solver's factor is in single precision, and the system in double
 };
 
 struct AnalyzedPattern;

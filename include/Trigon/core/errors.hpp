@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -31,6 +33,8 @@ struct Failure {
   std::string message() const;
   /// Throws the exception class that belongs to `kind`.
   [[noreturn]] void raise() const;
+  /// Runs a step, and returns whatever it throws.
+  static std::optional<Failure> of(const std::function<void()>& step) noexcept;
 };
 
 class Error : public std::runtime_error {

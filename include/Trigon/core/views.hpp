@@ -21,6 +21,8 @@ class Allocator {
   virtual void release(void* data, std::size_t bytes, Memory memory, void* stream) noexcept = 0;
 };
 
+class Ranks;
+
 /// The GPU and the stream that an object works on.
 struct Placement {
   void* stream = nullptr;          ///< A cudaStream_t. Null is the default stream.
@@ -28,6 +30,7 @@ struct Placement {
   int turn = 0;                    ///< If positive, -1 above means this number modulo that of the GPUs.
   bool deviceVectors = false;      ///< The vectors will be in device memory, wherever the matrix is.
   Allocator* allocator = nullptr;  ///< For the memory where the work runs. It must outlive the object.
+  Ranks* ranks = nullptr;          ///< Those that a direct solver may spread its factor over (ranks.hpp). Likewise.
 };
 
 /// The number of GPUs that this process can use. Throws DeviceError if a driver is present but fails.

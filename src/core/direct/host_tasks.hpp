@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
-#include <vector>
 
 #include "direct/plan/schedule.hpp"
 #include "runtime/blas.hpp"
@@ -21,17 +20,15 @@ class RawArray {
   alignas(64) std::array<std::byte, sizeof(T) * Size> bytes_;
 };
 
-/// Threads take the tasks of each launch in order and call run(task number). `work` is the factor's size.
+/// Threads take the tasks in order and call run(task number). `work` is the factor's size.
 template <class Run>
-void runOnHostThreads(const std::vector<Launch>& launches, std::int64_t work, const Run& run) {
+void runOnHostThreads(Launch launch, std::int64_t work, const Run& run) {
   const SerialBlas serial;
-  for (const Launch& launch : launches) {
-    std::atomic<int> ticket{launch.begin};
+  std::atomic<int> ticket{launch.begin};
 #pragma omp parallel if (work >= tuning::smallestSharedFactor)
-    {
-      const SerialBlas::InThread inThread;
-      for (int task = ticket++; task < launch.end; task = ticket++) run(task);
-    }
+  {
+    const SerialBlas::InThread inThread;
+    for (int task = ticket++; task < launch.end; task = ticket++) run(task);
   }
 }
 

@@ -1,70 +1,99 @@
 #include "direct/multifrontal.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "algebra/matrices.hpp"
 #include "algebra/vectors.hpp"
-#include "runtime/memory.hpp"
+#include "direct/spread/choice.hpp"
+#include "direct/spread/share.hpp"
+#include "runtime/staging.hpp"
 
 namespace Trigon::core {
-namespace {
-
-// Scalars at the start of the solve's work vectors, which hold its tickets so that one fill resets everything.
-constexpr std::size_t ticketRoom = 32;
-
-}  // namespace
 
 template <class T>
-Multifrontal<T>::Multifrontal(const FactorPlan& plan, const PreparedMatrix<T>& matrix, const Options& /*options*/,
+Multifrontal<T>::Multifrontal(const FactorPlan& plan, const PreparedMatrix<T>& matrix, const Options& options,
                               Statistics& statistics)
-    : plan_(&plan),
-      matrix_(matrix),
+    : matrix_(matrix),
       executor_(matrix.executor()),
+      options_(options),
       statistics_(statistics),
       rows_(matrix.pattern().rows) {
   follow(plan);
 }
 
 template <class T>
-void Multifrontal<T>::follow(const FactorPlan& plan) {
-  plan_ = &plan;
-  arena_ = {};
+Multifrontal<T>::~Multifrontal() = default;
+
+template <class T>
+FactorArrays<T>& Multifrontal<T>::arrays() const {
+  return share_ ? share_->arrays() : *whole_;
+}
+
+template <class T>
+void Multifrontal<T>::drop() {
+  plan_ = nullptr;
+  whole_.reset();
+  share_.reset();
+}
+
+template <class T>
+std::pair<std::int64_t, std::int64_t> Multifrontal<T>::bytesBesideFactor() const {
   // The safeguards keep two vectors, or three.
-  statistics_.peakBytes = matrix_.bytes() + plan.bytes() + numericBytes() + (pivoted() ? 3 : 2) * rows_ * sizeof(T);
+  const std::size_t vectors = (matrix_.form() == Form::definite ? 2 : 3) * rows_ + sides() * (rows_ + 1);
+  const auto more =
+      static_cast<std::int64_t>((vectors + std::size_t{1} * (sides() - 1) * matrix_.pattern().entries()) * sizeof(T));
+  return {matrix_.bytes() + plan_->bytes() + more, more};
 }
 
 template <class T>
-std::size_t Multifrontal<T>::counterCount() const {
-  return sides() * (plan_->blockRows + plan_->fronts.size()) + (sides() - 1) * plan_->blockRows + plan_->factorLaunches;
+bool Multifrontal<T>::fitsWhole() const {
+  const auto [beside, toCome] = bytesBesideFactor();
+  return plan_->whole() && Choices(executor_, options_).fits(beside - toCome, toCome + whole_->bytes());
 }
 
 template <class T>
-std::size_t Multifrontal<T>::solveWorkSize(int width) const {
-  return ticketRoom + (2 * rows_ + plan_->updateRows.size()) * width;
+void Multifrontal<T>::follow(const FactorPlan& plan) try {
+  if (plan_ == &plan) return;
+  drop();
+  plan_ = &plan;
+  whole_ = std::make_unique<FactorArrays<T>>(executor_, plan, matrix_.form());
+  statistics_.peakBytes = bytesBesideFactor().first + whole_->bytes();
+  statistics_.ranks = 1;
+  statistics_.streamedBytes = 0;
+  if (!plan.empty() && !fitsWhole()) makeShare();
+} catch (...) {
+  drop();
+  throw;
 }
 
 template <class T>
-std::size_t Multifrontal<T>::arenaSize() const {
-  return roundUp(std::max<std::size_t>(plan_->arenaSize, plan_->factorSize + solveWorkSize(1)), 16);
-}
-
-template <class T>
-std::int64_t Multifrontal<T>::numericBytes() const {
-  const std::size_t scalars = sides() * (arenaSize() + rows_ + 1) + (sides() - 1) * matrix_.pattern().entries();
-  const std::size_t pivoting = pivoted() ? plan_->blockRows * sizeof(PivotMasks) + rows_ * sizeof(PivotRecord) : 0;
-  return static_cast<std::int64_t>(scalars * sizeof(T) + 2 * rows_ * sizeof(RealOf<T>) + counterCount() * sizeof(int) +
-                                   pivoting);
-}
-
-template <class T>
-void Multifrontal<T>::allocate() {
-  if (arena_.empty()) requireFreeMemory(executor_, numericBytes(), "The factorization");
-  arena_.reserve(executor_, sides() * arenaSize());
-  pivots_.reserve(executor_, 2 * rows_);
-  counters_.reserve(executor_, counterCount());
-  if (!pivoted()) return;
-  masks_.reserve(executor_, plan_->blockRows);
-  records_.reserve(executor_, rows_);
+void Multifrontal<T>::makeShare() {
+  typename Share<T>::Source source{&matrix_.pattern(), plan_, plan_->tree(executor_)};
+  Command command{Command::Kind::plan,
+                  executor_.onGpu(),
+                  0,
+                  isComplex<T>,
+                  sizeof(RealOf<T>) == sizeof(float),
+                  matrix_.form(),
+                  {Machine::of(executor_.onGpu())},
+                  source.tree.fronts(),
+                  static_cast<std::int64_t>(source.tree.rows.size())};
+  command.resources.scalarBytes = sides() * sizeof(T);
+  command.resources.weight = sides() * (isComplex<T> ? 4 : 1);
+  const std::int64_t held = bytesBesideFactor().first;
+  const std::int64_t bytes = std::max(whole_->bytes(), plan_->factorSize * command.resources.scalarBytes);
+  const auto [crew, room] = Choices(executor_, options_).spread(source.tree, command.resources, held, bytes);
+  for (int rank = crew.size() - 1; rank >= 0; --rank) {
+    command.bytes = room[rank];
+    if (rank > 0) crew.send(rank, &command);
+  }
+  crew.together([] {});  // the others find their devices
+  share_ = std::make_unique<Share<T>>(executor_, crew, command, std::move(source));
+  const std::size_t unused = crew.size() > 1 ? (sides() - 1) * sizeof(T) * matrix_.pattern().entries() : 0;
+  statistics_.peakBytes = share_->peakBytes(held - static_cast<std::int64_t>(unused));
+  statistics_.ranks = share_->ranks();
+  statistics_.streamedBytes = share_->streamedBytes();
 }
 
 template <class T>
@@ -77,50 +106,27 @@ T* Multifrontal<T>::border(int side) {
 }
 
 template <class T>
-FactorArguments<T> Multifrontal<T>::argumentsOf(int side) {
-  const FactorPlan& plan = *plan_;
-  const auto progress = [&](int of) {
-    return counters_.data() + plan.factorLaunches + of % sides() * (plan.blockRows + plan.fronts.size());
-  };
-  return {plan.fronts.data(),
-          plan.segmentStart.data(),
-          plan.segments.data(),
-          plan.entryStart.data(),
-          plan.entries.data(),
-          side == 0 ? matrix_.values() : adjoint_.data(),
-          border(side) + rows_ + 1,
-          arena(side),
-          pivots_.data(),
-          pivots_.data() + rows_,
-          progress(side),
-          progress(side) + plan.blockRows,
-          counters_.data(),
-          matrix_.form(),
-          side,
-          arena(side + 1),
-          progress(side + 1),
-          progress(side + 1) + plan.blockRows,
-          progress(1) + plan.blockRows + plan.fronts.size(),
-          masks_.data(),
-          records_.data(),
-          leastPivot_};
-}
-
-template <class T>
 void Multifrontal<T>::factor() {
-  allocate();
-  counters_.fillBytes(0);
-  if (const Pattern& pattern = matrix_.pattern(); sides() == 2) {
+  // Memory that was free at the analysis may be gone.
+  if (!share_ && !whole_->allocated() && !fitsWhole()) makeShare();
+  const Pattern& pattern = matrix_.pattern();
+  if (sides() == 2 && statistics_.ranks == 1)
     adjointValues(pattern, matrix_.values(), adjoint_.reserve(executor_, pattern.entries()));
+  const EntryValues<T> entries{{matrix_.values(), adjoint_.data()},
+                               {border(0) + rows_ + 1, border(sides() - 1) + rows_ + 1}};
+  if (share_) return share_->factor(entries, leastPivot_);
+  whole_->allocate();
+  const BothSides<T> arguments = whole_->startFactor(entries, leastPivot_);
+  for (const Phase& phase : plan_->phases) {
+    for (const Launch& launch : phase.launches) whole_->launch(arguments, launch);
   }
-  const BothSides<T> arguments{{argumentsOf(0), argumentsOf(sides() - 1)}};
-  (executor_.onGpu() ? GpuTasks<T>::factor : HostTasks<T>::factor)(executor_, *plan_, arguments);
 }
 
 template <class T>
 Pivots<T> Multifrontal<T>::pivots() const {
-  return {pivots_.data(), plan_->order.data(),   pivots_.data() + rows_,
-          arena_.data(),  plan_->corners.data(), static_cast<int>(plan_->corners.size())};
+  if (share_) return share_->pivots();
+  return {whole_->pivots(), plan_->order.data(),   whole_->inverseSizes(),
+          whole_->arena(0), plan_->corners.data(), static_cast<int>(plan_->corners.size())};
 }
 
 template <class T>
@@ -140,31 +146,18 @@ void Multifrontal<T>::solveAdjoint(DenseView<const T> b, DenseView<T> x) {
 
 template <class T>
 void Multifrontal<T>::runSolve(DenseView<const T> b, DenseView<T> x, int forwardSide) {
-  const FactorPlan& plan = *plan_;
-  for (int first = 0; first < b.columns; first += solveWidth<T>) {
-    const int count = std::min(solveWidth<T>, b.columns - first);
-    const int width = executor_.onGpu() ? GpuTasks<T>::workWidth(count) : count;
-    const bool fits = plan.factorSize + solveWorkSize(width) <= arenaSize();
-    T* work = fits ? arena_.data() + plan.factorSize : wideWork_.reserve(executor_, solveWorkSize(width));
-    executor_.fillBytes(work, pendingByte, solveWorkSize(width) * sizeof(T));
-    T* vectors = work + ticketRoom;
-    const SolveArguments<T> arguments{plan.segments.data(),
-                                      plan.updateRows.data(),
-                                      plan.order.data(),
-                                      {arena(forwardSide), arena(forwardSide + 1)},
-                                      b.data + first * b.stride,
-                                      x.data + first * x.stride,
-                                      b.stride,
-                                      x.stride,
-                                      count,
-                                      width,
-                                      vectors,
-                                      vectors + rows_ * width,
-                                      vectors + 2 * rows_ * width,
-                                      reinterpret_cast<int*>(work),
-                                      matrix_.form(),
-                                      masks_.data()};
-    (executor_.onGpu() ? GpuTasks<T>::solve : HostTasks<T>::solve)(executor_, plan, arguments);
+  // Between ranks, the right-hand sides of one pass are counted in 32 bits.
+  const int most = std::min(solveWidth<T>, std::numeric_limits<int>::max() / b.rows);
+  for (int first = 0; first < b.columns; first += most) {
+    if (share_) {
+      share_->solve(someColumns(b, first, most), someColumns(x, first, most), forwardSide);
+      continue;
+    }
+    const SolveArguments<T> arguments =
+        whole_->startSolve(someColumns(b, first, most), someColumns(x, first, most), forwardSide);
+    if (arguments.count > 1) whole_->launch(arguments, {0, static_cast<int>(plan_->solveTasks.size())});
+    for (std::size_t l = 0; arguments.count == 1 && l < plan_->solveLaunches.size(); ++l)
+      whole_->launch(arguments, plan_->solveLaunches[l]);
   }
 }
 

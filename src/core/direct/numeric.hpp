@@ -5,6 +5,8 @@
 // pivoting, the diagonal tiles of L and V are full.
 #pragma once
 
+#include <functional>
+
 #include "direct/plan/plan.hpp"
 #include "gpu/waiting.cuh"
 
@@ -61,7 +63,7 @@ struct FactorArguments {
   int* otherProgress = nullptr;
   int* otherUpdatedTiles = nullptr;
   int* parked = nullptr;        ///< for each block row, whether side 1 has left its half of the diagonal tile to side 0
-  PivotMasks* masks = nullptr;  ///< for each block row
+  PivotMasks* masks = nullptr;  ///< for each diagonal tile, from its front's first column on
   PivotRecord* records = nullptr;
   RealOf<T> leastPivot = 0;  ///< those up to this size are replaced by one
 
@@ -104,7 +106,7 @@ struct SolveArguments {
   const PivotMasks* masks = nullptr;
 
   TRIGON_HOST_DEVICE std::uint64_t signsOf(const SolveTask& task) const {
-    return masks[task.front.firstBlockRow + task.block].negative;
+    return masks[task.front.firstColumn + task.block].negative;
   }
   /// With pivoting, what the backward solve takes for row `row` of a tile's forward result. For L L^T it then finds the
   /// conjugate of the solution.
@@ -130,18 +132,21 @@ struct SolveArguments {
 template <class T>
 inline constexpr int solveWidth = sizeof(T) == 16 ? 8 : 16;
 
+/// The back ends run one launch. Its `number` picks its ticket counter.
 template <class T>
 struct HostTasks {
-  static void factor(const Executor& executor, const FactorPlan& plan, const BothSides<T>& arguments);
-  static void solve(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments);
+  /// The calling thread calls `meanwhile`, if given, between its tasks.
+  static void factor(const FactorPlan& plan, const BothSides<T>& arguments, Launch launch,
+                     const std::function<void()>& meanwhile);
+  static void solve(const FactorPlan& plan, const SolveArguments<T>& arguments, Launch launch);
 };
 
 template <class T>
 struct GpuTasks {
-  /// The width of the work vectors for so many right-hand sides.
-  static int workWidth(int count) { return count == 1 ? 1 : roundUp(count, 8); }
-  static void factor(const Executor& executor, const FactorPlan& plan, const BothSides<T>& arguments);
-  static void solve(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments);
+  static void factor(const Executor& executor, const FactorPlan& plan, const BothSides<T>& arguments, Launch launch,
+                     int number);
+  static void solve(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments, Launch launch,
+                    int number);
 };
 
 }  // namespace Trigon::core

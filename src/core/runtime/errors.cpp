@@ -22,6 +22,21 @@ std::string Failure::message() const {
   return result;
 }
 
+std::optional<Failure> Failure::of(const std::function<void()>& step) noexcept {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.failure();
+  } catch (const std::bad_alloc&) {
+    return Failure{Failure::Kind::outOfMemory, "The host is out of memory."};
+  } catch (const std::exception& error) {
+    return Failure{Failure::Kind::other, error.what()};
+  } catch (...) {
+    return Failure{Failure::Kind::other, "An exception of an unknown type was thrown."};
+  }
+}
+
 void Failure::raise() const {
   switch (kind) {
     case Kind::invalidArgument: throw InvalidArgument(*this);

@@ -87,6 +87,12 @@ const Executor& Executor::host() {
   return executor;
 }
 
+std::string Executor::gpuIdentity() const {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, gpu()), "reading the GPU's properties");
+  return {properties.uuid.bytes, sizeof(properties.uuid.bytes)};
+}
+
 void* Executor::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
   Allocator* given = placement_.allocator;

@@ -52,6 +52,9 @@ class Executor {
   /// "host", or "cuda:" and the GPU's number.
   std::string name() const { return onGpu() ? "cuda:" + std::to_string(gpu()) : "host"; }
 
+  /// The UUID of its GPU.
+  std::string gpuIdentity() const;
+
   /// One value from this executor's memory. Waits for the device.
   template <class T>
   T read(const T* address) const {

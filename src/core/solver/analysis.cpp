@@ -5,6 +5,7 @@
 #include "runtime/profiling.hpp"
 #include "solver/analyzed_pattern.hpp"
 #include "solver/late_start.hpp"
+#include "solver/single_factor.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -26,6 +27,7 @@ AnalyzedPattern::Arrays::Arrays(const Executor& executor, const PatternView& vie
   usage.rowsWillMove = rowsWillMove = choice.method.takes(Form::general) &&
                                       !isSetTo(choice.options, triangleOption().name, true) && view.rows > 0 &&
                                       input.pattern.entries() - view.rows > 3 * view.entries / 2;
+  if (asksForSingleFactor(choice.options)) usage.scalarBytes = sizeof(float);
   if (view.rows > 0 && choice.method.plan != nullptr)
     plan = choice.method.plan(input.pattern, choice.options, usage, statistics);
 }

@@ -19,7 +19,7 @@ class Factorization<Scalar>::Implementation {
 
   struct State {
     State(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
-        : factorizer(executor, analysis, statistics) {}
+        : factorizer(executor, analysis, analysis.arrays->input, statistics) {}
 
     Factorizer<T> factorizer;
     ScaledSolve<T> solve;
@@ -181,7 +181,7 @@ bool Factorization<Scalar>::solve(DenseView<const Scalar> b, DenseView<Scalar> x
     solved = state->factorizer.solve(from, to, mode != Mode::plain);
     if (meanwhile) meanwhile();
   };
-  const bool mayThrow = state->factorizer.safeguards() && state->factorizer.safeguards()->checksSolves();
+  const bool mayThrow = state->factorizer.checksSolves();
   state->solve(state.executor(), {std::ref(solveStaged), mayThrow}, asKernelView(b), asKernelView(x), mode, T(alpha),
                T(beta));
   return solved;
@@ -249,6 +249,10 @@ std::string Factorization<Scalar>::describe() const {
   if (!facts.ordering.empty()) text << ", ordering " << facts.ordering;
   text.precision(3);
   if (facts.peakBytes > 0) text << ", peak memory " << static_cast<double>(facts.peakBytes) / 1e6 << " MB";
+  if (facts.ranks > 1) text << ", spread over " << facts.ranks << " ranks";
+  if (facts.streamedBytes > 0)
+    text << ", " << static_cast<double>(facts.streamedBytes) / 1e6 << " MB streamed to host memory";
+  if (facts.singleFactor) text << ", factor in single precision";
   if (facts.shift > 0) text << ", diagonal shift " << facts.shift;
   if (facts.coarseRows > 0) text << ", " << facts.coarseRows << " coarse rows";
   if (facts.refinementSteps > 0) text << ", refinement steps " << facts.refinementSteps;

@@ -3,16 +3,31 @@
 #include "direct/safeguards/definite.hpp"
 #include "direct/safeguards/pivoted.hpp"
 #include "engine/inverse.hpp"
+#include "runtime/staging.hpp"
+#include "solver/single_factor.hpp"
 
 namespace Trigon::core {
+namespace {
 
 template <class T>
-Factorizer<T>::Factorizer(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
+constexpr bool isDouble = !std::is_same_v<T, SingleOf<T>>;
+
+}  // namespace
+
+template <class T>
+Factorizer<T>::Factorizer(const Executor& executor, const AnalyzedPattern& analysis, const InputPattern& input,
+                          Statistics& statistics)
     : analysis_(analysis),
       statistics_(statistics),
       direct_(method().info.kind == SolverInfo::Kind::direct),
-      given_(executor, analysis.arrays->input, analysis.choice.options, direct_),
+      given_(executor, input, analysis.choice.options, direct_),
       ties_(executor, given_.pattern().rows) {
+  if constexpr (isDouble<T>) {
+    if (asksForSingleFactor(analysis.choice.options) && input.pattern.rows > 0) {
+      single_ = std::make_shared<SingleFactor<T>>(given_, analysis, statistics);
+      return;
+    }
+  }
   use(analysis.arrays->rowsWillMove ? Form::general : method().forms.front());
   if (method().coarse == CoarseUse::always) coarse_.emplace(numbers_->matrix, ties_);
 }
@@ -91,6 +106,16 @@ void Factorizer<T>::factor(const void* values, Memory memory, const PatternView*
     if (coarse_ && !analysis_.part && !collective()) coarse_->factor(statistics_);
     return;
   }
+  if constexpr (isDouble<T>) {
+    if (single_ && single_->tryToFactor()) return given_.endLoan(true);
+  }
+  factorInFull();
+}
+
+template <class T>
+void Factorizer<T>::factorInFull() {
+  single_.reset();
+  owesFactor_ = true;
   const std::vector<Form> forms = candidates();
   factorFirstOf(forms);
   // The matrix may have become definite again.
@@ -99,6 +124,7 @@ void Factorizer<T>::factor(const void* values, Memory memory, const PatternView*
     if (const std::vector<Form> now = candidates(); now != forms) factorFirstOf(now);
   }
   given_.endLoan(safeguards_->readsMatrix());
+  owesFactor_ = false;
 }
 
 template <class T>
@@ -112,6 +138,14 @@ void Factorizer<T>::connect(const PatternView& coupling, const void* values, Hal
 
 template <class T>
 bool Factorizer<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint) {
+  if constexpr (isDouble<T>) {
+    if (single_ && b.data == x.data) {
+      b = vectorsIn(given_.executor(), keptB_, b.rows, b.columns).readOnly();
+      copyColumns(given_.executor(), vectorsIn(given_.executor(), keptB_, b.rows, b.columns), x);
+    }
+    if (single_ && single_->tryToSolve(b, x, adjoint)) return true;
+    if (single_ || owesFactor_) factorInFull();
+  }
   if (safeguards_) return safeguards_->solve(b, x, adjoint);
   if (coarse_) coarse_->factor(statistics_);
   TwoLevel<T> preconditioner(numbers_->engine.get(), coarse_ ? &*coarse_ : nullptr);
@@ -121,6 +155,9 @@ bool Factorizer<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint) {
 
 template <class T>
 std::vector<int> Factorizer<T>::ownPermutation() const {
+  if constexpr (isDouble<T>) {
+    if (single_) return single_->ownPermutation();
+  }
   return numbers_ && numbers_->engine ? numbers_->engine->ownPermutation() : std::vector<int>();
 }
 

@@ -9,11 +9,15 @@
 
 namespace Trigon::core {
 
+template <class T>
+class SingleFactor;
+
 /// It holds the numbers of one form at a time. All arguments must outlive it.
 template <class T>
 class Factorizer {
  public:
-  Factorizer(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics);
+  Factorizer(const Executor& executor, const AnalyzedPattern& analysis, const InputPattern& input,
+             Statistics& statistics);
 
   /// The first arguments are those of Matrix::load().
   void factor(const void* values, Memory memory, const PatternView* pattern, const NearNullSpace<T>& nearNullSpace);
@@ -22,7 +26,11 @@ class Factorizer {
   bool collective() const { return ties_.distributed(); }
   /// As Safeguards::solve().
   bool solve(DenseView<const T> b, DenseView<T> x, bool adjoint);
-  /// Null for a preconditioner, or without rows.
+  /// Whether solve() may throw.
+  bool checksSolves() const { return single_ || owesFactor_ || (safeguards_ && safeguards_->checksSolves()); }
+  Engine<T>& engine() { return *numbers_->engine; }
+  const PreparedMatrix<T>& prepared() const { return numbers_->matrix; }
+  /// Null for a preconditioner, without rows, or with a factor in single precision.
   Safeguards<T>* safeguards() { return safeguards_.get(); }
   /// Empty if it is the analysis's.
   std::vector<int> ownPermutation() const;
@@ -33,6 +41,8 @@ class Factorizer {
   std::vector<Form> candidates() const;
   void use(Form form);
   void factorFirstOf(const std::vector<Form>& forms);
+  /// From now on, whatever was asked for.
+  void factorInFull();
 
   const AnalyzedPattern& analysis_;
   Statistics& statistics_;
@@ -40,6 +50,9 @@ class Factorizer {
   Matrix<T> given_;
   std::optional<Numbers<T>> numbers_;
   std::unique_ptr<Safeguards<T>> safeguards_;
+  std::shared_ptr<SingleFactor<T>> single_;  ///< in place of those two
+  Array<T> keptB_;
+  bool owesFactor_ = false;  ///< a solve may have given up single precision, and then failed to factor
   Ties<T> ties_;
   std::optional<CoarseLevel<T>> coarse_;
 };

@@ -1,7 +1,6 @@
 #include "solver/placed.hpp"
 
 #include "Trigon/core/gpu_identity.hpp"
-#include "runtime/cuda_check.hpp"
 
 namespace Trigon::core {
 
@@ -20,10 +19,7 @@ std::string deviceForSize(const std::string& device, const PatternView& pattern,
 
 std::string gpuIdentity(const std::string& device, const PatternView& pattern, Placement placement) {
   const Executor executor(deviceForSize(device, pattern, placement), placement);
-  if (!executor.onGpu()) return {};
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, executor.gpu()), "reading the GPU's properties");
-  return {properties.uuid.bytes, sizeof(properties.uuid.bytes)};
+  return executor.onGpu() ? executor.gpuIdentity() : std::string();
 }
 
 }  // namespace Trigon::core

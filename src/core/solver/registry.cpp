@@ -3,9 +3,11 @@
 #include "Trigon/core/conjugate_gradient.hpp"
 #include "direct/pivoting/pivoted_engine.hpp"
 #include "direct/safeguards/safeguards.hpp"
+#include "direct/spread/choice.hpp"
 #include "iterative/cg/fused_iteration.hpp"
 #include "iterative/cg/general_iteration.hpp"
 #include "solver/placed.hpp"
+#include "solver/single_factor.hpp"
 #include "vendor/cusolver_cholesky.hpp"
 #include "vendor/cusparse_ic0.hpp"
 
@@ -63,6 +65,8 @@ std::unique_ptr<Engine<T>> makeMultifrontal(const Plan& plan, PreparedMatrix<T>&
 Method multifrontal(std::string name, std::vector<Form> forms) {
   Method method = withEngine<Multifrontal>(std::move(name), Kind::direct, assemblyTreeOptions(), nullptr);
   method.forms = std::move(forms);
+  for (OptionSpec& spec : spreadOptions()) method.info.options.push_back(std::move(spec));
+  method.info.options.push_back(precisionOption());
 #define SET_MULTIFRONTAL(T) std::get<Makers<T>>(method.makers).engine = makeMultifrontal<T>;
   TRIGON_FOR_KERNEL_SCALARS(SET_MULTIFRONTAL)
   return method;

@@ -32,6 +32,8 @@ class PreparedMatrix {
   void update() { update({given_.scales(), given_.scales()}); }
   /// `units` are the factors that balance the given rows and columns, and must stay.
   void update(Units units);
+  /// In place of update(), for an engine that prepares the matrix by itself.
+  void takeAsGiven(Units units) { units_ = units; }
   /// From now on, row i is row rows[i] of the given matrix, and the pattern follows. Only for the general form.
   void permuteRows(const std::vector<int>& rows);
 

@@ -37,7 +37,7 @@ __device__ __forceinline__ void multiplyByInverse(const Strip<T>& strip, const F
   const StripOrigin origin;
   const int pivots = front.pivotsIn(task.column);
   const int firstRow = task.row * tileSize + origin.row;
-  const PivotMasks masks = a.masks[front.firstBlockRow + task.column];
+  const PivotMasks masks = a.masks[front.firstColumn + task.column];
   PivotRecord* records = a.records + front.firstColumn + task.column * tileSize;
   const auto finishColumn = [&](int c, T& upper, T& lower) {
     upper = negatedIf(masks.negative >> c, upper);

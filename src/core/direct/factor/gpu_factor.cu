@@ -61,7 +61,8 @@ __global__ void __launch_bounds__(tileThreads, residentBlocks<T>)
 }  // namespace
 
 template <class T>
-void GpuTasks<T>::factor(const Executor& executor, const FactorPlan& plan, const BothSides<T>& arguments) {
+void GpuTasks<T>::factor(const Executor& executor, const FactorPlan& plan, const BothSides<T>& arguments, Launch launch,
+                         int number) {
   constexpr std::size_t productBytes = TileProduct<T>::sharedBytes;
   static_assert(productBytes >= FactoredTile<T>::size(tilePanels) * sizeof(T) &&
                 productBytes >= tileArea * sizeof(int));
@@ -72,17 +73,13 @@ void GpuTasks<T>::factor(const Executor& executor, const FactorPlan& plan, const
   const auto sharedBytes = static_cast<int>(std::max(productBytes, pivoted ? sizeof(SweepStorage<T>) : 0));
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),
         "preparing the factorization");
-  int* tickets = arguments.side[0].tickets;
-  for (const Phase& phase : plan.phases) {
-    for (const Launch& range : phase.launches) {
-      kernel<<<(range.end - range.begin) * arguments.count(), tileThreads, sharedBytes, executor.stream()>>>(
-          arguments, plan.factorTasks.data() + range.begin, tickets++);
-      checkLaunch("launching the factorization");
-    }
-  }
+  kernel<<<(launch.end - launch.begin) * arguments.count(), tileThreads, sharedBytes, executor.stream()>>>(
+      arguments, plan.factorTasks.data() + launch.begin, arguments.side[0].tickets + number);
+  checkLaunch("launching the factorization");
 }
 
-#define INSTANTIATE(T) template void GpuTasks<T>::factor(const Executor&, const FactorPlan&, const BothSides<T>&);
+#define INSTANTIATE(T) \
+  template void GpuTasks<T>::factor(const Executor&, const FactorPlan&, const BothSides<T>&, Launch, int);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -1,3 +1,5 @@
+#include <omp.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -92,7 +94,7 @@ class HostTile {
     const int stride = front_.stride(task_.column);
     const T* from = a_.otherArena + front_.tileOffset(task_.column, begin / tileSize);
     if (a_.form != Form::hermitian) return {from, stride};
-    const PivotMasks* masks = a_.masks + front_.firstBlockRow;
+    const PivotMasks* masks = a_.masks + front_.firstColumn;
     const auto positive = [](const PivotMasks& some) { return some.negative == 0; };
     if (std::all_of(masks + begin / tileSize, masks + ceilDiv(end, tileSize), positive)) return {from, stride};
     T* to = scratch_.data();
@@ -181,7 +183,7 @@ class HostTile {
     multiplyBlocks<T>(rows_, columns_, pivots_, T(1), {scratch_.data(), tileSize}, mirrorOp(),
                       {a_.otherArena + front_.tileOffset(task_.column, task_.column), front_.stride(task_.column)},
                       T(1), {column(0), tileSize});
-    const PivotMasks masks = a_.masks[front_.firstBlockRow + task_.column];
+    const PivotMasks masks = a_.masks[front_.firstColumn + task_.column];
     const int firstRow = task_.row * tileSize;
     const int rows = std::min(rows_, front_.size - 1 - firstRow);  // without the border
     for (int c = 0; c < pivots_; ++c) {
@@ -221,16 +223,17 @@ class HostTile {
 }  // namespace
 
 template <class T>
-void HostTasks<T>::factor(const Executor& /*executor*/, const FactorPlan& plan, const BothSides<T>& arguments) {
-  for (const Phase& phase : plan.phases) {
-    runOnHostThreads(phase.launches, plan.factorSize, [&](int task) {
-      for (int side = arguments.count() - 1; side >= 0; --side)
-        HostTile<T>(arguments.side[side], plan.factorTasks.data()[task]).run();
-    });
-  }
+void HostTasks<T>::factor(const FactorPlan& plan, const BothSides<T>& arguments, Launch launch,
+                          const std::function<void()>& meanwhile) {
+  runOnHostThreads(launch, plan.factorSize, [&](int task) {
+    for (int side = arguments.count() - 1; side >= 0; --side)
+      HostTile<T>(arguments.side[side], plan.factorTasks.data()[task]).run();
+    if (meanwhile && omp_get_thread_num() == 0) meanwhile();
+  });
 }
 
-#define INSTANTIATE(T) template void HostTasks<T>::factor(const Executor&, const FactorPlan&, const BothSides<T>&);
+#define INSTANTIATE(T) \
+  template void HostTasks<T>::factor(const FactorPlan&, const BothSides<T>&, Launch, const std::function<void()>&);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

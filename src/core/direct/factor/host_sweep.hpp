@@ -31,7 +31,7 @@ void storeSwept(const FactorArguments<T>& a, const Front& front, int block, cons
     masks.negative |= weights[k].pivot < 0 ? bitOf(k) : 0;
     masks.replaced |= weights[k].pivot == 0 ? bitOf(k) : 0;
   }
-  a.masks[front.firstBlockRow + block] = masks;
+  a.masks[front.firstColumn + block] = masks;
   finish();
   for (int k = 0; k < 2 * front.stride(block); ++k) swept.storeRow(k / 2, k % 2, weights[k / 2]);
   const int shift = block * tileSize - front.pivots;

@@ -32,7 +32,7 @@ class TileProduct {
       : shared_(static_cast<T*>(shared)),
         progress_((twoSided && threadIdx.x == 0 ? a.otherProgress : a.progress) + front.firstBlockRow +
                   (threadIdx.x == 0 ? task.column : task.row)),
-        masks_(a.masks + front.firstBlockRow),
+        masks_(a.masks + front.firstColumn),
         transposed_(a.form == Form::symmetric) {
 #pragma unroll
     for (int o = 0; o < operands; ++o) {

@@ -211,7 +211,7 @@ class TileSweep {
     typename SweptTile<T, general>::Weights weights;
     if (k < pivots) weights = swept.record(k, half);
     const unsigned bits = __ballot_sync(wholeWarp, half == 0 ? weights.pivot < 0 : weights.pivot == 0);
-    if (lane() == 0) reinterpret_cast<unsigned*>(a_.masks + front_.firstBlockRow + block_)[tileWarp()] = bits;
+    if (lane() == 0) reinterpret_cast<unsigned*>(a_.masks + front_.firstColumn + block_)[tileWarp()] = bits;
     if (pivots < size_) {
       storeUpdate(strip);
       if (general) __syncthreads();

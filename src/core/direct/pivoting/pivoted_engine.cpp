@@ -120,9 +120,8 @@ void PivotedEngine<T>::pairRows() {
 template <class T>
 void PivotedEngine<T>::replan(const AssemblyTree& tree) {
   planned_ = false;
-  engine_.follow(shared_);  // frees the factor
-  if (tree.fronts() > 0)
-    postponed_ = std::make_unique<FactorPlan>(matrix_.pattern(), tree, Machine::of(executor_.onGpu()), sizeof(T));
+  if (tree.fronts() > 0 || &plan() != &shared_) engine_.drop();
+  if (tree.fronts() > 0) postponed_ = std::make_unique<FactorPlan>(matrix_.pattern(), tree, options_, sizeof(T));
   engine_.follow(plan());
   plan().outline.reportTo(statistics_);
   ++statistics_.plans;

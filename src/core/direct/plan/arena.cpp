@@ -17,7 +17,7 @@ struct Lifetime {
 };
 
 std::vector<Lifetime> listWorkspace(std::vector<Front>& fronts, const std::vector<int>& parent,
-                                    const Timeline& timeline, const Machine& machine) {
+                                    const Timeline& timeline, const Machine& machine, bool withRoots) {
   const auto lastTick = [&](int f) { return timeline.start[f] + fronts[f].pivotBlocks(); };
   std::vector<Lifetime> arrays;
   arrays.reserve(2 * fronts.size());
@@ -25,6 +25,7 @@ std::vector<Lifetime> listWorkspace(std::vector<Front>& fronts, const std::vecto
     Front& front = fronts[f];
     if (diagonalsRoom(front) > 0)
       arrays.push_back({&front.diagonals, diagonalsRoom(front), timeline.start[f], lastTick(f)});
+    if (parent[f] < 0 && !withRoots) continue;
     // The last tile column with pivots may reach into the update matrix, and starts one band ahead.
     arrays.push_back({&front.update, updateRoom(front),
                       std::max(timeline.start[f], lastTick(f) - 2 * machine.pivotBand),
@@ -60,16 +61,11 @@ std::vector<int> cutIntoLaunches(const std::vector<Front>& fronts, const std::ve
   return launchStart;
 }
 
-/// Arrays that are born in one launch and die in one launch lie side by side, and are placed as one.
-struct Region {
-  int first, last;
-  std::int64_t size = 0;
-  std::int64_t depth = 0;  ///< of its end, below the arena's
-};
+}  // namespace
 
-/// First fit from the end of the arena, whose size it returns. Those that die last must stay clear of most of the
-/// factor, and go first. They are also the largest, so the others fill their gaps.
-std::int64_t place(std::vector<Region>& regions, const std::vector<std::int64_t>& factorEnd) {
+// First fit. Those that die last must stay clear of most of the factor, and go first. They are also the largest, so
+// the others fill their gaps.
+std::int64_t placeRegions(std::vector<Region>& regions, const std::vector<std::int64_t>& factorEnd) {
   std::vector<Region*> turns;
   turns.reserve(regions.size());
   for (Region& region : regions) turns.push_back(&region);
@@ -77,7 +73,7 @@ std::int64_t place(std::vector<Region>& regions, const std::vector<std::int64_t>
     return std::tuple(a->last, -a->first, a->size) > std::tuple(b->last, -b->first, b->size);
   });
   std::list<const Region*> alive;  // by depth
-  std::int64_t total = 0;
+  std::int64_t total = factorEnd.back();
   for (Region* region : turns) {
     alive.remove_if([&](const Region* other) { return other->first > region->last; });
     auto next = alive.begin();
@@ -89,11 +85,9 @@ std::int64_t place(std::vector<Region>& regions, const std::vector<std::int64_t>
   return total;
 }
 
-}  // namespace
-
 ArenaPlan planArena(std::vector<Front>& fronts, const std::vector<int>& parent, const Timeline& timeline,
-                    const Machine& machine) {
-  const std::vector<Lifetime> arrays = listWorkspace(fronts, parent, timeline, machine);
+                    const Machine& machine, bool withRoots) {
+  const std::vector<Lifetime> arrays = listWorkspace(fronts, parent, timeline, machine, withRoots);
   ArenaPlan plan{cutIntoLaunches(fronts, arrays, timeline, machine)};
   const int count = static_cast<int>(fronts.size());
   const int launches = static_cast<int>(plan.launchStart.size()) - 1;
@@ -110,6 +104,7 @@ ArenaPlan planArena(std::vector<Front>& fronts, const std::vector<int>& parent, 
     factorEnd[firstLaunch(f)] += factorRoom(fronts[f]);
   }
 
+  // Arrays that are born in one launch and die in one launch lie side by side, and are placed as one.
   std::vector<Region> regions;
   std::vector<std::size_t> regionOf;
   std::map<std::pair<int, int>, std::size_t> open;
@@ -123,7 +118,8 @@ ArenaPlan planArena(std::vector<Front>& fronts, const std::vector<int>& parent, 
     *array.offset = std::exchange(regions[number].size, regions[number].size + array.size);
     regionOf.push_back(number);
   }
-  plan.size = place(regions, factorEnd);
+  plan.size = placeRegions(regions, factorEnd);
+  for (const Region& region : regions) plan.workspace = std::max(plan.workspace, region.depth + region.size);
   for (std::size_t k = 0; k < arrays.size(); ++k)
     *arrays[k].offset += plan.size - regions[regionOf[k]].depth - regions[regionOf[k]].size;
   return plan;

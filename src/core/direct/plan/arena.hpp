@@ -26,11 +26,23 @@ inline std::int64_t diagonalsRoom(const Front& front) {
 struct ArenaPlan {
   std::vector<int> launchStart;  ///< the first tick of each launch, and the number of ticks
   std::int64_t size = 0;
+  std::int64_t workspace = 0;  ///< how much of its end the workspace reaches
 };
 
+/// Workspace that is alive from one launch to another.
+struct Region {
+  int first, last;
+  std::int64_t size = 0;
+  std::int64_t depth = 0;  ///< of its end, below the arena's
+};
+
+/// Sets the depths, and returns the arena's size. `factorEnd` says how far the factor has come after each launch.
+std::int64_t placeRegions(std::vector<Region>& regions, const std::vector<std::int64_t>& factorEnd);
+
 /// Cuts each group of the timeline into launches, and sets each front's `factor`, `update` and `diagonals`. Memory
-/// changes hands only between launches, so no task ever waits for memory. The roots' update matrices stay to the end.
+/// changes hands only between launches, so no task ever waits for memory. The roots' update matrices stay to the end,
+/// or without `withRoots` get no place.
 ArenaPlan planArena(std::vector<Front>& fronts, const std::vector<int>& parent, const Timeline& timeline,
-                    const Machine& machine);
+                    const Machine& machine, bool withRoots);
 
 }  // namespace Trigon::core

@@ -66,10 +66,16 @@ struct alignas(16) Front {
     if (column >= pivots) return updateColumn(column - pivots) + (row - pivots);
     return blockRowOffset(row / tileSize) + std::int64_t{column} * stride(row / tileSize) + row % tileSize;
   }
-  /// The number of tiles that hold a part of the update matrix.
+  /// The tiles of the update matrix that its parent waits for. A front without pivots stands for one that is finished.
   TRIGON_HOST_DEVICE int updateTiles() const {
-    const int blocks = blockRows() - pivots / tileSize;
+    const int blocks = pivots > 0 ? blockRows() - pivots / tileSize : 0;
     return blocks * (blocks + 1) / 2;
+  }
+
+  double flops() const {
+    const double all = size;
+    const double left = updateRows();
+    return (all * all * all - left * left * left) / 3;
   }
 
   TRIGON_HOST_DEVICE int tileNumber(int row, int column) const { return firstTile + column * blockRows() + row; }

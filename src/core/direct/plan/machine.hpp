@@ -24,12 +24,29 @@ struct Machine {
   int lightFrontEntries = 8192;
   int lightTasks = 2000;
 
+  /// The widths of the bands in which a front is dealt over ranks. Narrow ones balance better, but each step then reads
+  /// and writes the rest of the front for few flops.
+  int narrowestBand = 128;
+  int widestBand = 1024;
+
+  // The model of the time. On the host the first two are those of one thread. The link is one 400 Gb/s port.
+  double secondsPerFlop = 1 / 40e12;
+  double secondsPerEntry = 1e-11;      ///< of a front, for assembling and storing it
+  double secondsPerPivotTile = 12e-6;  ///< on the critical path
+  double secondsPerMessage = 20e-6;
+  double secondsPerByte = 1 / 45e9;
+
   static Machine gpu() { return {}; }
   static Machine host() {
     Machine machine;
     machine.pivotBand = 1;  // a few threads would only wait for one another in a band
     machine.phaseFlops = 2e10;
     machine.lightFrontEntries = 0;
+    machine.narrowestBand = 64;
+    machine.widestBand = 256;
+    machine.secondsPerFlop = 1 / 45e9;
+    machine.secondsPerEntry = 2e-9;
+    machine.secondsPerByte = 1 / 20e9;
     return machine;
   }
   static Machine of(bool onGpu) { return onGpu ? gpu() : host(); }

@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace Trigon::core {
-namespace {
-
-double flopsOf(const Front& front) {
-  const double all = front.size;
-  const double left = front.updateRows();
-  return (all * all * all - left * left * left) / 3;
-}
-
-}  // namespace
 
 std::vector<Phase> cutIntoPhases(const std::vector<Front>& fronts, const std::vector<int>& parent,
                                  const Machine& machine) {
@@ -19,8 +10,8 @@ std::vector<Phase> cutIntoPhases(const std::vector<Front>& fronts, const std::ve
   std::vector<double> subtree(count);
   double total = 0;
   for (int f = 0; f < count; ++f) {
-    total += flopsOf(fronts[f]);
-    subtree[f] += flopsOf(fronts[f]);
+    total += fronts[f].flops();
+    subtree[f] += fronts[f].flops();
     if (parent[f] >= 0) subtree[parent[f]] += subtree[f];
   }
   const double most = std::max(machine.phaseFlops, 2 * total / tuning::mostPhases);
@@ -36,7 +27,7 @@ std::vector<Phase> cutIntoPhases(const std::vector<Front>& fronts, const std::ve
       phases.push_back({firstOfSubtree, count});
       flops = 0;
     }
-    flops += whole ? subtree[f] : flopsOf(fronts[f]);
+    flops += whole ? subtree[f] : fronts[f].flops();
     firstOfSubtree = f + 1;
   }
 

@@ -1,121 +1,40 @@
 #include "direct/plan/plan.hpp"
 
 #include <algorithm>
-#include <limits>
 
-#include "Trigon/core/errors.hpp"
-#include "direct/plan/arena.hpp"
-#include "direct/plan/buckets.hpp"
-#include "direct/symbolic/front_cost.hpp"
-#include "runtime/memory.hpp"
-#include "runtime/tasks.hpp"
+#include "direct/plan/layout.hpp"
+#include "direct/spread/choice.hpp"
 
 namespace Trigon::core {
-namespace {
-
-static_assert(FrontCost::tile == tileSize);
-
-struct Layout {
-  std::vector<Front> fronts;
-  std::int64_t factorSize = 0;
-  int blockRows = 0;
-  int tiles = 0;
-};
-
-Layout layOut(const AssemblyTree& tree) {
-  Layout layout;
-  layout.fronts.reserve(tree.fronts());
-  std::int64_t allTiles = 0;
-  for (int f = 0; f < tree.fronts(); ++f) {
-    Front front{};
-    front.firstColumn = tree.firstColumn[f];
-    front.pivots = tree.pivots(f);
-    front.size = front.pivots + tree.updateRows(f);
-    front.firstUpdateRow = static_cast<int>(tree.rowStart[f]);
-    front.firstBlockRow = layout.blockRows;
-    front.firstTile = layout.tiles;
-    // Tiles and update rows are counted in 32 bits. That is enough for terabytes of factor.
-    allTiles += std::int64_t{front.blockRows()} * front.blockRows();
-    if (std::max(2 * allTiles, tree.rowStart[f + 1]) >= std::numeric_limits<int>::max()) {
-      throw OutOfMemory("The factor, with " + std::to_string(tree.factorEntries) + " entries, is too large.");
-    }
-    layout.factorSize += factorRoom(front);
-    layout.blockRows += front.blockRows();
-    layout.tiles += front.blockRows() * front.pivotBlocks();
-    layout.fronts.push_back(front);
-  }
-  return layout;
-}
-
-/// Calls found(block row of the parent, segment) for each of a child's segments.
-template <class Found>
-void forEachSegment(const AssemblyTree& tree, const std::vector<Front>& fronts, int child, const Found& found) {
-  const Front& parent = fronts[tree.parent[child]];
-  const int* parentRows = tree.rows.data() + parent.firstUpdateRow;
-  const int* next = parentRows;
-  ChildSegment segment{0, 0, child};
-  int block = -1;
-  for (int k = fronts[child].firstUpdateRow; k < tree.rowStart[child + 1]; ++k) {
-    int position = tree.rows[k] - parent.firstColumn;
-    if (position >= parent.pivots) {
-      // Most rows follow the one before, and a small child of a large parent must not walk all of its rows.
-      if (*next != tree.rows[k]) next = std::lower_bound(next, parentRows + parent.updateRows(), tree.rows[k]);
-      position = parent.pivots + static_cast<int>(next++ - parentRows);
-    }
-    if (position / tileSize != block) {
-      if (block >= 0) found(parent.firstBlockRow + block, segment);
-      block = position / tileSize;
-      segment = {0, k, child};
-    }
-    segment.mask |= std::uint64_t{1} << position % tileSize;
-  }
-  if (block >= 0) found(parent.firstBlockRow + block, segment);
-}
-
-Buckets<ChildSegment> findSegments(const AssemblyTree& tree, const Layout& layout) {
-  using tuning::frontsPerPiece;
-  std::vector<std::vector<std::pair<int, ChildSegment>>> pieces(ceilDiv(tree.fronts(), frontsPerPiece));
-  Team().run(tree.fronts() > tuning::fewestSharedFronts, [&] {
-    forEachPiece(tree.fronts(), frontsPerPiece, [&](int begin, int end) {
-      auto& piece = pieces[begin / frontsPerPiece];
-      for (int f = begin; f < end; ++f) {
-        if (tree.parent[f] < 0) continue;
-        forEachSegment(tree, layout.fronts, f,
-                       [&](int row, ChildSegment segment) { piece.emplace_back(row, segment); });
-      }
-    });
-  });
-  return {layout.blockRows, [&](const auto& emit) {
-            for (const auto& piece : pieces) {
-              for (const auto& [row, segment] : piece) emit(row, segment);
-            }
-          }};
-}
-
-}  // namespace
 
 FactorPlan::FactorPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics) {
-  if (usage.rowsWillMove) return;
-  *this = FactorPlan(pattern, buildAssemblyTree(pattern, options, true).reportTo(statistics),
-                     Machine::of(pattern.executor->onGpu()), usage.scalarBytes);
+  if (!usage.rowsWillMove)
+    *this =
+        FactorPlan(pattern, buildAssemblyTree(pattern, options, true).reportTo(statistics), options, usage.scalarBytes);
 }
 
-FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, int scalarBytes)
+FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Options& options, int scalarBytes)
+    : FactorPlan(pattern, tree, Machine::of(pattern.executor->onGpu()),
+                 Choices(*pattern.executor, options).staysWhole(tree, scalarBytes)) {}
+
+FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, bool whole)
     : order(*pattern.executor, tree.order),
       updateRows(*pattern.executor, tree.rows),
-      outline{{}, {}, tree.parent, {}, {}, tree.ordering, tree.factorEntries, tree.factorFlops} {
+      outline{{}, {}, tree.parent, {}, {}, tree.ordering, tree.factorEntries, tree.factorFlops},
+      rows(pattern.rows) {
   const Executor& executor = *pattern.executor;
-  Layout layout = layOut(tree);
-  // The tasks of a factor that cannot fit would take long to list.
-  requireFreeMemory(executor, layout.factorSize * scalarBytes, "The factor");
+  FrontLayout layout = layOut(tree);
   blockRows = layout.blockRows;
   factorSize = layout.factorSize;
+  if (!whole) {
+    fronts = {executor, layout.fronts};
+    return;
+  }
 
   FactorSchedule factorization = scheduleFactorization(layout.fronts, tree.parent, machine);
   fronts = {executor, layout.fronts};
   factorTasks = {executor, factorization.tasks};
   phases = std::move(factorization.phases);
-  arenaSize = factorization.arenaSize;
   distributeEntries(*this, pattern, layout.tiles);
   std::vector<std::int64_t> rootUpdates;
   for (const Phase& phase : phases) {
@@ -132,6 +51,9 @@ FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const M
   segments = {executor, found.items};
   solveTasks = {executor, solve.tasks};
   solveLaunches = std::move(solve.launches);
+  workStart = factorSize;
+  arenaSize = roundUp(std::max(factorization.arenaSize, workStart + solveWork(1)), 16);
+  workEnd = arenaSize;
 }
 
 AssemblyTree FactorPlan::tree(const Executor& executor) const {

@@ -13,17 +13,29 @@
 
 namespace Trigon::core {
 
+/// The solve's work starts with a ticket for each launch, so that one fill resets everything. Its vectors follow.
+inline std::int64_t solveWorkSize(int launches, std::int64_t rows, std::int64_t updateRows, int width) {
+  return roundUp(launches, 32) + (2 * rows + updateRows) * width;
+}
+
 /// The arrays are in the executor's memory. Host threads and the GPU run plans of the same form.
 struct FactorPlan final : Plan {
   FactorPlan() = default;
   /// It stays empty if the usage says that the values will decide the order.
   FactorPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics);
   /// The tree is bordered.
-  FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, int scalarBytes);
+  FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Options& options, int scalarBytes);
+  FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, bool whole);
 
   std::vector<int> permutation() const override { return order.toVector(); }
   std::int64_t bytes() const override;
   bool empty() const { return fronts.empty(); }
+  /// Otherwise it has only its tree, since the factor will be spread or streamed.
+  bool whole() const { return !factorTasks.empty(); }
+  std::int64_t solveWork(int width) const {
+    return solveWorkSize(static_cast<int>(solveLaunches.size()), rows, static_cast<std::int64_t>(updateRows.size()),
+                         width);
+  }
   /// A copy of the tree on the host.
   AssemblyTree tree(const Executor& executor) const;
 
@@ -42,10 +54,13 @@ struct FactorPlan final : Plan {
   std::vector<Launch> solveLaunches;
 
   AssemblyTree outline;  ///< the tree's parents and counts
+  int rows = 0;
   int blockRows = 0;
+  int finishedBlockRows = 0;  ///< the last of those, whose tiles with pivots an earlier launch or another rank has made
   int factorLaunches = 0;
   std::int64_t factorSize = 0;  ///< in scalars, as is the arena's
   std::int64_t arenaSize = 0;
+  std::int64_t workStart = 0, workEnd = 0;  ///< the part of the arena that the finished factor leaves to the solve
 };
 
 /// Fills `entryStart` and `entries`: sorts the lower triangle of the permuted matrix, and the border, into the tiles.

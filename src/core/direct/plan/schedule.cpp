@@ -56,14 +56,14 @@ void addLaunch(std::vector<Launch>& launches, int begin, int end, bool light = f
 
 }  // namespace
 
-FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent,
-                                     const Machine& machine) {
+FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent, const Machine& machine,
+                                     bool withRoots) {
   const int count = static_cast<int>(fronts.size());
   std::vector<Phase> phases = cutIntoPhases(fronts, parent, machine);
   std::vector<int> phaseOf;
   for (std::size_t p = 0; p < phases.size(); ++p) phaseOf.resize(phases[p].endFront, static_cast<int>(p));
   const Timeline timeline(fronts, parent, phaseOf, static_cast<int>(phases.size()));
-  const ArenaPlan arena = planArena(fronts, parent, timeline, machine);
+  const ArenaPlan arena = planArena(fronts, parent, timeline, machine, withRoots);
 
   Buckets<TileTask> tasks(timeline.ticks() * urgencies, [&](const auto& emit) {
     for (int f = 0; f < count; ++f) listTasks(fronts[f], f, timeline.start[f], machine, emit);
@@ -73,7 +73,7 @@ FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vect
     addLaunch(phases[p].launches, tasks.start[arena.launchStart[l] * urgencies],
               tasks.start[arena.launchStart[l + 1] * urgencies]);
   }
-  return {std::move(tasks.items), std::move(phases), arena.size};
+  return {std::move(tasks.items), std::move(phases), arena.size, arena.workspace};
 }
 
 SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<int>& parent,

@@ -12,7 +12,7 @@ namespace Trigon::core {
 struct FactorSchedule {
   std::vector<TileTask> tasks;
   std::vector<Phase> phases;
-  std::int64_t arenaSize = 0;
+  std::int64_t arenaSize = 0, workspace = 0;  ///< as in ArenaPlan
 };
 
 struct SolveSchedule {
@@ -20,9 +20,9 @@ struct SolveSchedule {
   std::vector<Launch> launches;
 };
 
-/// Also places each front in the arena.
-FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent,
-                                     const Machine& machine);
+/// Also places each front in the arena, as planArena() does.
+FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vector<int>& parent, const Machine& machine,
+                                     bool withRoots = true);
 
 SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<int>& parent,
                             const std::vector<int>& segmentStart, const Machine& machine);

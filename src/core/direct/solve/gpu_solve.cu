@@ -47,27 +47,24 @@ void launch(const Executor& executor, const FactorPlan& plan, const SolveArgumen
 }
 
 template <class T, bool pivoted>
-void launchAll(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments) {
-  int* tickets = arguments.tickets;
-  if (arguments.width > 1) {
-    const auto all =
-        arguments.width == 8 ? launch<BlockSolve<T, 8, pivoted>, T> : launch<BlockSolve<T, solveWidth<T>, pivoted>, T>;
-    return all(executor, plan, arguments, 0, static_cast<int>(plan.solveTasks.size()), tickets);
-  }
-  for (const Launch& range : plan.solveLaunches) {
-    const auto part = range.light ? launch<SingleSolve<T, 1, pivoted>, T> : launch<SingleSolve<T, 8, pivoted>, T>;
-    part(executor, plan, arguments, range.begin, range.end, tickets++);
-  }
+auto launcherFor(int width, bool light) {
+  if (width > 1)
+    return width == 8 ? launch<BlockSolve<T, 8, pivoted>, T> : launch<BlockSolve<T, solveWidth<T>, pivoted>, T>;
+  return light ? launch<SingleSolve<T, 1, pivoted>, T> : launch<SingleSolve<T, 8, pivoted>, T>;
 }
 
 }  // namespace
 
 template <class T>
-void GpuTasks<T>::solve(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments) {
-  (arguments.form == Form::definite ? launchAll<T, false> : launchAll<T, true>)(executor, plan, arguments);
+void GpuTasks<T>::solve(const Executor& executor, const FactorPlan& plan, const SolveArguments<T>& arguments,
+                        Launch launch, int number) {
+  const auto choose = arguments.form == Form::definite ? launcherFor<T, false> : launcherFor<T, true>;
+  choose(arguments.width, launch.light)(executor, plan, arguments, launch.begin, launch.end,
+                                        arguments.tickets + number);
 }
 
-#define INSTANTIATE(T) template void GpuTasks<T>::solve(const Executor&, const FactorPlan&, const SolveArguments<T>&);
+#define INSTANTIATE(T) \
+  template void GpuTasks<T>::solve(const Executor&, const FactorPlan&, const SolveArguments<T>&, Launch, int);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

@@ -101,12 +101,12 @@ class HostSolveTask {
 }  // namespace
 
 template <class T>
-void HostTasks<T>::solve(const Executor& /*executor*/, const FactorPlan& plan, const SolveArguments<T>& arguments) {
-  runOnHostThreads(plan.solveLaunches, plan.factorSize,
+void HostTasks<T>::solve(const FactorPlan& plan, const SolveArguments<T>& arguments, Launch launch) {
+  runOnHostThreads(launch, plan.factorSize,
                    [&](int task) { HostSolveTask<T>(arguments, plan.solveTasks.data()[task]).run(); });
 }
 
-#define INSTANTIATE(T) template void HostTasks<T>::solve(const Executor&, const FactorPlan&, const SolveArguments<T>&);
+#define INSTANTIATE(T) template void HostTasks<T>::solve(const FactorPlan&, const SolveArguments<T>&, Launch);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::core

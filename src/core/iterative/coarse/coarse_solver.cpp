@@ -28,7 +28,7 @@ template <class T>
 struct CoarseSolver<T>::Root {
   Root(const Executor& executor, InputPattern pattern, const AssemblyTree& tree)
       : input(std::move(pattern)),
-        plan(input.pattern, tree, Machine::of(executor.onGpu()), sizeof(T)),
+        plan(input.pattern, tree, coarseOptions(), sizeof(T)),
         given(executor, input, coarseOptions()),
         matrix(given, preparationForSafeguards(Form::definite, coarseOptions())),
         engine(plan, matrix, coarseOptions(), statistics),
