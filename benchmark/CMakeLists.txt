@@ -3,10 +3,13 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(trigon-bench
   direct.cpp
+  features.cpp
   iterative.cpp
   jacobi_steps.cu
   main.cpp)
 trigon_use_internals(trigon-bench)
+# Nothing in it is timed.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(trigon-bench PRIVATE Trigon::core trigon_gallery CLI11::CLI11 nlohmann_json::nlohmann_json
   CUDA::cublas CUDA::cusparse)
 

@@ -18,7 +18,8 @@ using MatrixHandle = std::unique_ptr<cudssMatrix, decltype(&cudssMatrixDestroy)>
 template <class Scalar>
 class Cudss final : public DirectSolver {
  public:
-  Cudss(System<Scalar>& system, core::Form form, CudssSetting setting) : system_(system) {
+  Cudss(System<Scalar>& system, core::Form form, CudssSetting setting, const Task& task)
+      : system_(system), rows_(system.host.rows / task.members) {
     require(cudssCreate(&handle_));
     require(cudssSetThreadingLayer(handle_, TRIGON_CUDSS_THREADING_LAYER));
     require(cudssConfigCreate(&config_));
@@ -29,9 +30,23 @@ class Cudss final : public DirectSolver {
                                complex ? CUDSS_MTYPE_HERMITIAN : CUDSS_MTYPE_SYMMETRIC, CUDSS_MTYPE_SYMMETRIC,
                                CUDSS_MTYPE_GENERAL};
     require(cudssDataCreate(handle_, &data_));
+    if (task.members > 1) set(CUDSS_CONFIG_UBATCH_SIZE, task.members);
+    if (task.deviceBytes > 0) {
+      set(CUDSS_CONFIG_HYBRID_MEMORY_MODE, 1);
+      set(CUDSS_CONFIG_HYBRID_DEVICE_MEMORY_LIMIT, static_cast<std::int64_t>(task.deviceBytes));
+    }
+    if (const int size = task.complement.rows; size > 0) {
+      set(CUDSS_CONFIG_SCHUR_MODE, 1);
+      schurRows_.resize(rows_);
+      std::fill(schurRows_.end() - size, schurRows_.end(), 1);
+      require(cudssDataSet(handle_, data_, CUDSS_DATA_USER_SCHUR_INDICES, schurRows_.data(), rows_ * sizeof(int)));
+      cudssMatrix_t complement = nullptr;
+      require(cudssMatrixCreateDn(&complement, size, size, size, task.complement.data, type, CUDSS_LAYOUT_COL_MAJOR));
+      complement_.reset(complement);
+    }
     const auto [pattern, values] = system.a();
     cudssMatrix_t a = nullptr;
-    require(cudssMatrixCreateCsr(&a, pattern.rows, pattern.rows, pattern.entries, pattern.offsets.data(), nullptr,
+    require(cudssMatrixCreateCsr(&a, rows_, rows_, pattern.entries / task.members, pattern.offsets.data(), nullptr,
                                  pattern.columns, values, CUDA_R_32I, CUDA_R_32I, type,
                                  types.at(static_cast<int>(form)), CUDSS_MVIEW_FULL, CUDSS_BASE_ZERO));
     a_.reset(a);
@@ -49,6 +64,10 @@ class Cudss final : public DirectSolver {
   void factor() override {
     execute(factored_ ? CUDSS_PHASE_REFACTORIZATION : CUDSS_PHASE_FACTORIZATION);
     factored_ = true;
+    cudssMatrix_t complement = complement_.get();
+    std::size_t written = 0;
+    if (complement != nullptr)
+      require(cudssDataGet(handle_, data_, CUDSS_DATA_SCHUR_MATRIX, &complement, sizeof(cudssMatrix_t), &written));
   }
   void solve(int columns) override {
     if (columns != columns_) useColumns(columns);
@@ -93,9 +112,8 @@ class Cudss final : public DirectSolver {
 
   void useColumns(int columns) {
     const auto wrap = [&](const Scalar* data) {
-      const int rows = system_.host.rows;
       cudssMatrix_t matrix = nullptr;
-      require(cudssMatrixCreateDn(&matrix, rows, columns, rows, data, type, CUDSS_LAYOUT_COL_MAJOR));
+      require(cudssMatrixCreateDn(&matrix, rows_, columns, rows_, data, type, CUDSS_LAYOUT_COL_MAJOR));
       return matrix;
     };
     b_.reset(wrap(system_.b(columns).data));
@@ -104,6 +122,9 @@ class Cudss final : public DirectSolver {
   }
 
   System<Scalar>& system_;
+  int rows_;  ///< of one member
+  std::vector<int> schurRows_;
+  MatrixHandle complement_{nullptr, cudssMatrixDestroy};
   cudssHandle_t handle_ = nullptr;
   cudssConfig_t config_ = nullptr;
   cudssData_t data_ = nullptr;
@@ -115,11 +136,13 @@ class Cudss final : public DirectSolver {
 }  // namespace
 
 template <class Scalar>
-std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system, core::Form form, CudssSetting setting) {
-  return std::make_unique<Cudss<Scalar>>(system, form, setting);
+std::unique_ptr<DirectSolver> makeCudss(System<Scalar>& system, core::Form form, CudssSetting setting,
+                                        const Task& task) {
+  return std::make_unique<Cudss<Scalar>>(system, form, setting, task);
 }
 
-#define INSTANTIATE(Scalar) template std::unique_ptr<DirectSolver> makeCudss(System<Scalar>&, core::Form, CudssSetting);
+#define INSTANTIATE(Scalar) \
+  template std::unique_ptr<DirectSolver> makeCudss(System<Scalar>&, core::Form, CudssSetting, const Task&);
 TRIGON_FOR_PUBLIC_SCALARS(INSTANTIATE)
 
 }  // namespace Trigon::benchmark

@@ -36,8 +36,6 @@ class TrigonSolver final : public DirectSolver {
   core::Factorization<Scalar> solver_;
 };
 
-using Maker = std::function<std::unique_ptr<DirectSolver>()>;
-
 /// Peers are told the cheapest form that the matrix allows. Trigon_Direct has to find it in the time measured.
 template <class Scalar>
 core::Form formOf(System<Scalar>& system) {
@@ -127,7 +125,6 @@ Json timeEngine(const Maker& make, System<Scalar>& system, const Settings& setti
   return row;
 }
 
-/// A peer with several settings is credited with the best one in each step, and in memory.
 Json betterOf(Json row, const Json& other) {
   if (other["correct"] != true) return row;
   if (row["correct"] != true) return other;
@@ -139,6 +136,21 @@ Json betterOf(Json row, const Json& other) {
 
 }  // namespace
 
+void addRow(Json& rows, const std::string& engine, const std::function<Json()>& run) {
+  Json row{{"engine", engine}};
+  try {
+    row.update(run());
+  } catch (const std::exception& error) {
+    row["correct"] = false;
+    row["error"] = error.what();
+  }
+  if (!rows.empty() && rows.back()["engine"] == engine) {
+    rows.back() = betterOf(rows.back(), row);
+  } else {
+    rows.push_back(row);
+  }
+}
+
 template <class Scalar>
 Json timeDirectSolvers(const core::Executor& executor, const io::Matrix<Scalar>& matrix, const Settings& settings) {
   System<Scalar> system(executor, matrix, manyColumns);
@@ -146,18 +158,8 @@ Json timeDirectSolvers(const core::Executor& executor, const io::Matrix<Scalar>&
   const core::Form form = formOf(system);
   for (const auto& [name, make] : enginesFor(system, form)) {
     if (!settings.wants(name)) continue;
-    Json row{{"engine", name}};
-    try {
-      row.update(timeEngine(make, system, settings, form != core::Form::definite && core::findSolver(name) == nullptr));
-    } catch (const std::exception& error) {
-      row["correct"] = false;
-      row["error"] = error.what();
-    }
-    if (!rows.empty() && rows.back()["engine"] == name) {
-      rows.back() = betterOf(rows.back(), row);
-    } else {
-      rows.push_back(row);
-    }
+    const bool mayNeedSteps = form != core::Form::definite && core::findSolver(name) == nullptr;
+    addRow(rows, name, [&, &make = make] { return timeEngine(make, system, settings, mayNeedSteps); });
   }
   return rows;
 }

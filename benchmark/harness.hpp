@@ -22,6 +22,8 @@ struct Settings {
   std::string device = "auto";
   std::string cache;
   double seconds = 0.3;             ///< how long a step is repeated for
+  double deviceMemory = 4;          ///< in GB, for a streamed factor
+  int members = 64;                 ///< of a batch
   io::Vectors<double> coordinates;  ///< of the present matrix, if it has any
   std::vector<int> axes;            ///< likewise
 

@@ -23,11 +23,17 @@ using Part = Json (*)(const core::Executor&, const io::Matrix<Scalar>&, const Se
 
 template <class Scalar>
 std::map<std::string, Part<Scalar>> allParts() {
-  return {
-      {"direct", timeDirectSolvers<Scalar>},
-      {"ic0", timeIc0<Scalar>},
-      {"cg", timeCg<Scalar>},
-  };
+  std::map<std::string, Part<Scalar>> parts{
+      {"direct", timeDirectSolvers<Scalar>}, {"ic0", timeIc0<Scalar>}, {"cg", timeCg<Scalar>}};
+  if constexpr (std::is_same_v<Scalar, double>) {
+    parts.insert({{"streamed", timeStreamed},
+                  {"single", timeSingle},
+                  {"schur", timeSchur},
+                  {"inverse", timeInverse},
+                  {"batch", timeBatch},
+                  {"model", predictSpread}});
+  }
+  return parts;
 }
 
 Json describeMachine(const core::Executor& executor) {
@@ -59,6 +65,7 @@ void run(const core::Executor& executor, const std::string& scalar, const std::v
          const std::vector<std::string>& parts, Settings settings, Json& results) {
   Settings briefly = settings;
   briefly.seconds = 0;
+  briefly.members = 2;
   for (const std::string& name : warmUps) {
     briefly.coordinates = gallery::coordinates(name);
     briefly.axes = gallery::axes(name);
@@ -101,8 +108,7 @@ int runBenchmark(int argc, char** argv) {
   Settings settings;
   std::vector<std::string> matrices = suite;
   std::vector<std::string> scalars{"double"};
-  std::vector<std::string> parts;
-  for (const auto& part : allParts<double>()) parts.push_back(part.first);
+  std::vector<std::string> parts{"cg", "direct", "ic0"};
   std::string output;
 
   CLI::App app("Times Trigon's engines beside their peers, and checks every answer.", "trigon-bench");
@@ -110,12 +116,15 @@ int runBenchmark(int argc, char** argv) {
     return app.add_option(name, list, description)->delimiter(',')->allow_extra_args(false);
   };
   app.add_option("matrices", matrices, "Matrix Market files, Nastran decks or gallery names (default: the suite)");
-  addList("--parts", parts, "What to time (default: all)")->check(CLI::IsMember(allParts<double>()));
+  addList("--parts", parts, "What to time (default: direct, ic0 and cg; the others are for double)")
+      ->check(CLI::IsMember(allParts<double>()));
   addList("--engines", settings.engines,
           "Solver names, cuDSS, CHOLMOD, MUMPS, BoomerAMG or cuSPARSE_CG (default: all that can run)");
   addList("--scalars", scalars, "Scalar types (default: double)")->check(CLI::IsMember(runners));
   app.add_option("--device", settings.device, "Where to run")->check(CLI::IsMember({"auto", "cuda", "host"}));
   app.add_option("--seconds", settings.seconds, "How long to repeat each step")->capture_default_str();
+  app.add_option("--device-memory", settings.deviceMemory, "The GB for a streamed factor")->capture_default_str();
+  app.add_option("--members", settings.members, "The most in a batch")->capture_default_str();
   app.add_option("--cache", settings.cache, "A folder that keeps gallery matrices between runs");
   app.add_option("--json", output, "The file to write the results to");
   CLI11_PARSE(app, argc, argv);

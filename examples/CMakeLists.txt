@@ -1,4 +1,4 @@
-foreach(name core_api core_cg)
+foreach(name condensation core_api core_cg gaussian_field)
   add_executable(example-${name} ${name}.cpp)
   trigon_set_warnings(example-${name})
   target_link_libraries(example-${name} PRIVATE Trigon::core)

@@ -1,5 +1,6 @@
 // trigon-bench-petsc MATRIX SOLVER... [-mat_type TYPE] [-definite]: times PETSc's steps with each solver type, as lines
 // of JSON. The solver "core" is the core API on the same data in host memory, and so includes the transfers.
+#include <malloc.h>
 #include <petscdevice.h>
 #include <petscmat.h>
 
@@ -32,6 +33,14 @@ double timeOf(const std::function<void()>& step) {
   if (seconds.size() > 1) seconds.erase(seconds.begin());
   std::sort(seconds.begin(), seconds.end());
   return 1000 * seconds[seconds.size() / 2];
+}
+
+/// What the process has in the host's memory, without what it has freed.
+double residentBytes() {
+  malloc_trim(0);
+  PetscLogDouble bytes = 0;
+  call(PetscMemoryGetCurrentUsage(&bytes));
+  return bytes;
 }
 
 Mat distribute(const Whole& whole) {
@@ -85,6 +94,7 @@ nlohmann::json timeCore(const Whole& whole, Vec b, Vec x) {
 }
 
 nlohmann::json timePetsc(const char* solver, Mat a, Vec b, Vec x) {
+  const double before = residentBytes();
   petsc::Owned<Mat> factor;
   MatFactorInfo info;
   call(MatFactorInfoInitialize(&info));
@@ -98,6 +108,12 @@ nlohmann::json timePetsc(const char* solver, Mat a, Vec b, Vec x) {
     call(MatCholeskyFactorNumeric(f, a, &info));
   });
   row["refactor_ms"] = timeOf([&] { call(MatCholeskyFactorNumeric(factor.get(), a, &info)); });
+  MatInfo sizes;
+  call(MatGetInfo(factor.get(), MAT_LOCAL, &sizes));
+  row["peak_bytes"] = sizes.memory;
+  double grown = residentBytes() - before;
+  MPI_Allreduce(MPI_IN_PLACE, &grown, 1, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD);
+  row["resident_bytes"] = grown;
   row["solve_ms"] = timeOf([&] {
     call(MatSolve(factor.get(), b, x));
     PetscDeviceContext context = nullptr;

@@ -29,6 +29,28 @@ class Factors {
   virtual void nullSpace(Vectors& basis) const = 0;
 };
 
+/// Implemented by the same objects, for a direct solver that has factored. The calls are those of core::Factorization,
+/// with b on the matrix's range map and x on its domain map. They are collective.
+template <class Scalar, class Vectors>
+class DirectFactors : public Factors<Vectors> {
+ public:
+  virtual core::LogDeterminant logDeterminant() const = 0;
+  virtual void forwardSolve(const Vectors& b, Vectors& x) const = 0;
+  virtual void backwardSolve(const Vectors& b, Vectors& x) const = 0;
+  /// On the rank with the most rows, which are counted rank after rank. The others get nothing.
+  virtual core::SparseFactors<Scalar> sparseFactors() const = 0;
+  virtual void inverseDiagonal(Vectors& diagonal) const = 0;
+  /// One for each entry of this rank's local matrix, in its order.
+  virtual std::vector<Scalar> inverseEntries() const = 0;
+
+  /// By their global ids, the same on every rank, for the factorizations from now on.
+  virtual void setSchurRows(const std::vector<std::int64_t>& ids) = 0;
+  /// By columns, on every rank.
+  virtual std::vector<Scalar> schurComplement() const = 0;
+  virtual void condense(const Vectors& b, Vectors& x) const = 0;
+  virtual void expand(const Vectors& b, Vectors& x) const = 0;
+};
+
 /// Implemented by the Belos solver managers.
 class IterationReporter : public Reporter {
  public:

@@ -18,6 +18,7 @@ add_library(trigon_core
   sparse/input_pattern.cu
   sparse/matrix.cu
   sparse/nodes.cu
+  sparse/partition.cu
   sparse/prepared_matrix.cu
   sparse/row_permutation.cu
   engine/inverse.cpp
@@ -39,8 +40,10 @@ add_library(trigon_core
   direct/plan/arena.cpp
   direct/plan/distribute_entries.cu
   direct/plan/layout.cpp
+  direct/plan/margin.cpp
   direct/plan/phases.cpp
   direct/plan/plan.cpp
+  direct/plan/repeat_plan.cu
   direct/plan/schedule.cpp
   direct/plan/timeline.cpp
   direct/factor/gpu_factor.cu
@@ -48,6 +51,14 @@ add_library(trigon_core
   direct/solve/gpu_solve.cu
   direct/solve/host_solve.cpp
   direct/factor_arrays.cpp
+  direct/inversion/gpu_inverse.cu
+  direct/inversion/host_inverse.cpp
+  direct/inversion/inverse_plan.cpp
+  direct/inversion/selected_inverse.cu
+  direct/queries/determinant.cu
+  direct/queries/half_solves.cu
+  direct/queries/margin_values.cu
+  direct/queries/sparse_factors.cpp
   direct/spread/choice.cpp
   direct/spread/courier.cpp
   direct/spread/crew.cpp
@@ -98,6 +109,8 @@ add_library(trigon_core
   iterative/cg/linear_system.cu
   iterative/cg/restarts.cpp
   solver/analysis.cpp
+  solver/batch.cpp
+  solver/batch_members.cu
   solver/conjugate_gradient.cpp
   solver/factorization.cpp
   solver/factorizer.cpp
@@ -105,8 +118,10 @@ add_library(trigon_core
   solver/late_start.cpp
   solver/options.cpp
   solver/placed.cpp
+  solver/queries.cpp
   solver/registry.cpp
   solver/scaled_solve.cu
+  solver/schur.cu
   solver/single_factor.cpp
   solver/triangular_solver.cu)
 add_library(Trigon::core ALIAS trigon_core)

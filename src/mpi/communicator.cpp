@@ -138,7 +138,9 @@ void Communicator::broadcast(int root, std::string& text) const {
 }
 
 void Communicator::broadcastBytes(int root, void* data, std::size_t bytes) const {
-  if (comm_) check(MPI_Bcast(data, static_cast<int>(bytes), MPI_BYTE, root, *comm_));
+  for (std::size_t at = 0; comm_ && at < bytes; at += longestMessage)
+    check(MPI_Bcast(static_cast<char*>(data) + at, static_cast<int>(std::min(longestMessage, bytes - at)), MPI_BYTE,
+                    root, *comm_));
 }
 
 Route Communicator::route(const std::vector<std::int64_t>& counts) const {

@@ -61,6 +61,7 @@ class Communicator {
   /// The running totals of the ranks' counts: size() + 1 numbers, starting with 0.
   std::vector<std::int64_t> startsOf(std::int64_t count) const;
 
+  void broadcastBytes(int root, void* data, std::size_t bytes) const;
   void broadcast(int root, std::string& text) const;
   template <class T>
   void broadcast(int root, T& value) const {
@@ -92,7 +93,6 @@ class Communicator {
 
  private:
   void reduce(double* values, int count, MPI_Op operation) const;
-  void broadcastBytes(int root, void* data, std::size_t bytes) const;
 
   std::shared_ptr<MPI_Comm> comm_;
   int rank_ = 0;

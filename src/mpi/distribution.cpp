@@ -120,7 +120,7 @@ void Distribution<Scalar>::withMatrix(MatrixSource<Scalar>& source, bool values,
     matrix = {copy->view(), target};
     matrix.pattern.part = severalWork();
   }
-  layout_->together(origin(), [&] { workOrHelp([&] { work(matrix); }); });
+  this->work([&] { work(matrix); });
 }
 
 template <class Scalar>

@@ -78,6 +78,15 @@ class Distribution {
   void withVectors(const FetchOperands<Scalar>& fetch, Access access,
                    const std::function<void(const Operands<Scalar>&)>& work, const std::function<void()>& idle = {});
 
+  /// Runs a step on the working ranks.
+  void work(const std::function<void()>& step) {
+    layout_->together(origin(), [&] { workOrHelp(step); });
+  }
+  /// From one value for each entry of the whole matrix on the root, to those of this rank's own entries.
+  std::vector<Scalar> dealValues(std::vector<Scalar> whole) {
+    return gathered_ ? gathered_->deal(whole.data()) : std::move(whole);
+  }
+
   /// This rank's part, for the matrix that withMatrix() gives it. Throws PatternChanged for other maps.
   NearNullSpace<Scalar> nearNullSpace(MatrixSource<Scalar>& source, const FetchNearNullSpace<Scalar>& fetch) const;
 

@@ -18,9 +18,12 @@ template <class Scalar>
 Factorization<Scalar>::Factorization(const core::SolverInfo& solver, const core::Options& options,
                                      MatrixSource<Scalar>& source, core::AnalysisCache* cache)
     : coarseLevel_(solver.coarseLevel),
+      schurRows_(options.count(core::schurRowsKey) > 0
+                     ? static_cast<int>(std::get<std::vector<int>>(options.at(core::schurRowsKey)).size())
+                     : 0),
       distribution_(source, solver.kind == core::SolverInfo::Kind::direct ? Scope::wholeMatrix : Scope::ownBlock,
                     options) {
-  if (options.count("Gather") > 0 && !core::isSetTo(options, "Gather", std::string("always")) &&
+  if (options.count(core::gatherKey) > 0 && !core::isSetTo(options, core::gatherKey, std::string("always")) &&
       distribution_.comm().size() > 1)
     distribution_.enlistRanks();
   distribution_.withMatrix(source, false, [&](const core::CsrView<Scalar>& matrix) {
@@ -67,11 +70,60 @@ bool Factorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core::Mode
   return solvedAndMoved[0];
 }
 
+// Each of these may have factored again, which the summary then shows.
+
 template <class Scalar>
-void Factorization<Scalar>::nullSpace(const FetchOperands<Scalar>& fetch) {
+void Factorization<Scalar>::fill(void (Core::*call)(core::DenseView<Scalar>), const FetchOperands<Scalar>& fetch) {
   typename Distribution<Scalar>::Access access;
   access.collectiveWork = access.withoutB = true;
-  distribution_.withVectors(fetch, access, [&](const Operands<Scalar>& own) { local_->nullSpace(own.x); });
+  distribution_.withVectors(fetch, access, [&](const Operands<Scalar>& own) { (*local_.*call)(own.x); });
+  summarize();
+}
+
+template <class Scalar>
+void Factorization<Scalar>::apply(void (Core::*call)(core::DenseView<const Scalar>, core::DenseView<Scalar>),
+                                  const FetchOperands<Scalar>& fetch) {
+  distribution_.withVectors(fetch, {false, call == &Core::expand, true},
+                            [&](const Operands<Scalar>& own) { (*local_.*call)(own.b, own.x); });
+  summarize();
+}
+
+template <class Scalar>
+core::LogDeterminant Factorization<Scalar>::logDeterminant() {
+  core::LogDeterminant result;
+  distribution_.work([&] { result = local_->logDeterminant(); });
+  distribution_.comm().broadcast(distribution_.root(), result);
+  summarize();
+  return result;
+}
+
+template <class Scalar>
+std::vector<Scalar> Factorization<Scalar>::schurComplement() {
+  std::vector<Scalar> result;
+  distribution_.comm().together([&] { result.resize(static_cast<std::size_t>(schurRows_) * schurRows_); });
+  distribution_.work([&] { local_->schurComplement({result.data(), schurRows_, schurRows_}); });
+  distribution_.comm().broadcastBytes(distribution_.root(), result.data(), result.size() * sizeof(Scalar));
+  summarize();
+  return result;
+}
+
+template <class Scalar>
+std::vector<Scalar> Factorization<Scalar>::inverseEntries() {
+  std::vector<Scalar> whole;
+  distribution_.work([&] {
+    whole.resize(local_->statistics().entries);
+    local_->inverseEntries(whole.data());
+  });
+  summarize();
+  return distribution_.dealValues(std::move(whole));
+}
+
+template <class Scalar>
+core::SparseFactors<Scalar> Factorization<Scalar>::sparseFactors() {
+  core::SparseFactors<Scalar> result;
+  distribution_.work([&] { result = local_->sparseFactors(); });
+  summarize();
+  return result;
 }
 
 template <class Scalar>

@@ -35,6 +35,12 @@ class GatheredMatrix {
     for (std::size_t k = 0; k < sorted_.size(); ++k) sorted_[k] = own[sources_[k]];
     comm_.send(entries_, sorted_.empty() ? own : sorted_.data(), whole);
   }
+  std::vector<Scalar> deal(const Scalar* whole) {
+    std::vector<Scalar> own = comm_.send(entries_.reversed(), whole);
+    for (std::size_t k = 0; k < sorted_.size(); ++k) sorted_[sources_[k]] = own[k];
+    if (!sorted_.empty()) own.swap(sorted_);
+    return own;
+  }
   /// For a root that has analyzed it, and needs only values from now on.
   void forgetPattern() { pattern_ = {}; }
 

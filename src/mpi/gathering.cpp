@@ -8,7 +8,7 @@
 namespace Trigon::mpi {
 
 core::OptionSpec gatherOption() {
-  return {"Gather",
+  return {core::gatherKey,
           std::string("auto"),
           {"auto", "always", "never"},
           "Whether one rank solves for all. auto does so if they all use the same GPU, where they would otherwise take "

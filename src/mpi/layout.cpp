@@ -1,6 +1,7 @@
 #include "mpi/layout.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "Trigon/core/errors.hpp"
@@ -24,6 +25,25 @@ int ownerOf(const std::vector<std::int64_t>& starts, std::int64_t position) {
 bool Layout::operator==(const Layout& other) const {
   return comm == other.comm && starts == other.starts && columns == other.columns && domain == other.domain &&
          range == other.range;
+}
+
+std::vector<int> Layout::positionsOf(const std::vector<std::int64_t>& ids) const {
+  std::size_t hash = ids.size();
+  for (const std::int64_t id : ids) hash = 31 * hash + id;
+  std::size_t firstRanks = hash;
+  comm.broadcast(0, firstRanks);
+  if (comm.any(hash != firstRanks)) throw InvalidArgument("The ranks have named different rows.");
+  std::unordered_map<std::int64_t, double> own;
+  for (const std::int64_t id : ids) own[id] = -1;
+  for (int row = 0; row < rows(); ++row) {
+    if (const auto found = own.find(rowId(row)); found != own.end()) found->second = static_cast<double>(first() + row);
+  }
+  std::vector<double> positions(ids.size());
+  std::transform(ids.begin(), ids.end(), positions.begin(), [&](std::int64_t id) { return own[id]; });
+  comm.max(positions.data(), static_cast<int>(positions.size()));
+  if (const auto missing = std::find(positions.begin(), positions.end(), -1); missing != positions.end())
+    Failure{Failure::Kind::invalidArgument, "The matrix has no row {row}.", ids[missing - positions.begin()]}.raise();
+  return {positions.begin(), positions.end()};
 }
 
 void Layout::together(std::int64_t origin, const std::function<void()>& step) const {

@@ -44,6 +44,9 @@ struct Layout {
   Positions own() const { return {first(), rows()}; }
   bool operator==(const Layout& other) const;
 
+  /// Collective, with the same ids on every rank. Throws InvalidArgument for one that is no row's.
+  std::vector<int> positionsOf(const std::vector<std::int64_t>& ids) const;
+
   /// Communicator::together for a step whose errors count rows from position `origin`. They come out with row ids.
   void together(std::int64_t origin, const std::function<void()>& step) const;
 };

@@ -29,8 +29,22 @@ class Factorization {
   /// `meanwhile`, as the core does.
   bool solve(const FetchOperands<Scalar>& fetch, core::Mode mode, Scalar alpha, Scalar beta,
              const std::function<void()>& meanwhile = {});
-  /// Into the operands' x.
-  void nullSpace(const FetchOperands<Scalar>& fetch);
+
+  // What else the core's factorization gives.
+
+  using Core = core::Factorization<Scalar>;
+  /// For nullSpace and inverseDiagonal, into the operands' x.
+  void fill(void (Core::*call)(core::DenseView<Scalar>), const FetchOperands<Scalar>& fetch);
+  /// For the half solves, condense and expand.
+  void apply(void (Core::*call)(core::DenseView<const Scalar>, core::DenseView<Scalar>),
+             const FetchOperands<Scalar>& fetch);
+  core::LogDeterminant logDeterminant();
+  /// By columns, on every rank.
+  std::vector<Scalar> schurComplement();
+  /// For this rank's rows.
+  std::vector<Scalar> inverseEntries();
+  /// On the root, with positions for rows. The other ranks get nothing.
+  core::SparseFactors<Scalar> sparseFactors();
 
   const Summary& summary() const { return summary_; }
 
@@ -38,6 +52,7 @@ class Factorization {
   void summarize();
 
   const bool coarseLevel_;
+  const int schurRows_;
   Distribution<Scalar> distribution_;
   core::Halo<Scalar> halo_;  ///< if a coarse level spans several ranks
   std::optional<core::Factorization<Scalar>> local_;

@@ -7,6 +7,7 @@
 #include "mpi/solvers.hpp"
 #include "petsc/operands.hpp"
 #include "petsc/options.hpp"
+#include "petsc/schur.hpp"
 
 namespace Trigon::petsc {
 namespace {
@@ -16,7 +17,7 @@ constexpr const char* stem = "mat_trigon";
 /// What a factored Mat holds.
 class Factor {
  public:
-  explicit Factor(Mat self) : self_(self) {}
+  explicit Factor(Mat self) : self_(self), schur_(self) {}
 
   void analyze(Mat a, const MatFactorInfo& info) {
     if (info.levels > 0 && self_->factortype == MAT_FACTOR_ICC)
@@ -46,6 +47,7 @@ class Factor {
             "The matrix is not symmetric. Use -pc_type lu, or -mat_trigon_one_triangle if only one triangle is "
             "stored.");
       }
+      schur_.update(*factorization_);
       factored_ = true;
     });
     keep(nullSpaces_[0], a->nullsp);
@@ -56,6 +58,11 @@ class Factor {
   /// With null spaces this is the pseudo-inverse, so that the noise in a Krylov method's residual is no error.
   void solve(Vec b, Vec x, core::Mode mode) {
     const bool plain = mode == core::Mode::plain;
+    if (!schur_.rows().empty()) {
+      if (!plain) throw InvalidArgument("A factor with a Schur complement has no transposed solve.");
+      requireFactor();
+      return logged(Event::solve, [&] { schur_.solve(*factorization_, b, x, matrix_.placement()); });
+    }
     // PETSc's transposed null space is that of the adjoint.
     const bool projects = plain || std::is_same_v<PetscScalar, PetscReal>;
     MatNullSpace ofB = projects ? nullSpaces_[plain ? 1 : 0].get() : nullptr;
@@ -75,6 +82,22 @@ class Factor {
   }
 
   void solve(Mat b, Mat x, core::Mode mode) { withOperands(b, x, matrix_.placement(), solving(mode, false)); }
+
+  void solveHalf(Vec b, Vec x, bool backward) {
+    using Core = core::Factorization<PetscScalar>;
+    requireFactor();
+    withOperands(b, x, matrix_.placement(), false, [&](const auto& fetch) {
+      factorization_->apply(backward ? &Core::backwardSolve : &Core::forwardSolve, fetch);
+    });
+  }
+
+  void setSchurRows(IS rows) {
+    if (self_->factortype == MAT_FACTOR_ICC)
+      throw InvalidArgument("Only a complete factorization has a Schur complement.");
+    schur_.setRows(rows);
+    factored_ = false;
+    solver_ = nullptr;
+  }
 
   core::Inertia inertia() const {
     const std::optional<core::Inertia>& found = requireFactor().summary().statistics.inertia;
@@ -101,7 +124,7 @@ class Factor {
     viewOptions(viewer, ready ? factorization_->summary().description : "Trigon has no factor. " + failure_, options_);
   }
 
-  bool hasNullSpace() const { return nullSpaces_[0] || nullSpaces_[1]; }
+  bool solvesBlocks() const { return !nullSpaces_[0] && !nullSpaces_[1] && schur_.rows().empty(); }
 
  private:
   static void keep(Owned<MatNullSpace>& kept, MatNullSpace space) {
@@ -128,6 +151,7 @@ class Factor {
     const bool shifted = info.shifttype != static_cast<PetscReal>(MAT_SHIFT_NONE);
     options_ =
         readOptions(objectOf(self_), stem, singular_ || shifted ? mpi::judgedByCaller(*solver_) : solver_->options);
+    if (!schur_.rows().empty()) options_[core::schurRowsKey] = schur_.rows();
     lenient_ = shifted || !singular_;
   }
 
@@ -181,6 +205,7 @@ class Factor {
   const core::Statistics& statistics() const { return factorization_->summary().statistics; }
 
   Mat self_;
+  Schur schur_;
   MatrixFollower matrix_;
   const core::SolverInfo* solver_ = nullptr;
   core::Options options_;
@@ -202,11 +227,21 @@ PetscErrorCode solve(Mat f, Operand b, Operand x) {
   return with(f, "MatSolve_Trigon", [&](Factor& factor) { factor.solve(b, x, mode); });
 }
 
+template <bool backward>
+PetscErrorCode solveHalf(Mat f, Vec b, Vec x) {
+  return with(f, "MatSolveHalf_Trigon", [&](Factor& factor) { factor.solveHalf(b, x, backward); });
+}
+
+PetscErrorCode setSchurRows(Mat f, IS rows) {
+  return with(f, "MatFactorSetSchurIS_Trigon", [&](Factor& factor) { factor.setSchurRows(rows); });
+}
+
 PetscErrorCode factorNumeric(Mat f, Mat a, const MatFactorInfo* info) {
   return with(f, "MatFactorNumeric_Trigon", [&](Factor& factor) {
     factor.factor(a, *info);
-    // Without these PETSc solves column by column, which null spaces need, and flags the solutions of a failed factor.
-    const bool blocks = !factor.hasNullSpace() && f->factorerrortype == MAT_FACTOR_NOERROR;
+    // Without these PETSc solves column by column, which null spaces and Schur rows need, and flags the solutions of a
+    // failed factor.
+    const bool blocks = factor.solvesBlocks() && f->factorerrortype == MAT_FACTOR_NOERROR;
     f->ops->matsolve = blocks ? solve<Mat, core::Mode::plain> : nullptr;
     f->ops->matsolvetranspose = blocks ? solve<Mat, core::Mode::transpose> : nullptr;
   });
@@ -229,6 +264,8 @@ void fillOperations(Mat f) {
   f->ops->choleskyfactornumeric = f->ops->lufactornumeric = factorNumeric;
   f->ops->solve = solve<Vec, core::Mode::plain>;
   f->ops->solvetranspose = solve<Vec, core::Mode::transpose>;
+  f->ops->forwardsolve = solveHalf<false>;
+  f->ops->backwardsolve = solveHalf<true>;
   f->ops->getinertia = [](Mat f, PetscInt* negative, PetscInt* zero, PetscInt* positive) {
     return with(f, "MatGetInertia_Trigon", [&](Factor& factor) {
       const core::Inertia inertia = factor.inertia();
@@ -245,6 +282,7 @@ void fillOperations(Mat f) {
   };
   f->ops->destroy = [](Mat f) -> PetscErrorCode {
     delete static_cast<Factor*>(std::exchange(f->data, nullptr));
+    PetscCall(PetscObjectComposeFunction(objectOf(f), "MatFactorSetSchurIS_C", nullptr));
     return PetscObjectComposeFunction(objectOf(f), "MatFactorGetSolverType_C", nullptr);
   };
 }
@@ -262,6 +300,7 @@ PetscErrorCode getFactor(Mat a, MatFactorType type, Mat* factor) {
     call(PetscFree(f->solvertype));
     call(PetscStrallocpy(solverType, &f->solvertype));
     call(PetscObjectComposeFunction(objectOf(f), "MatFactorGetSolverType_C", getSolverType));
+    call(PetscObjectComposeFunction(objectOf(f), "MatFactorSetSchurIS_C", setSchurRows));
     f->factortype = type;
     f->data = new Factor(f);
     fillOperations(f);

@@ -4,15 +4,17 @@
 #include <Amesos2_Solver_decl.hpp>
 #include <string>
 
-#include "Trigon/Reports.hpp"
 #include "trilinos/amesos2_status.hpp"
 #include "trilinos/describe.hpp"
+#include "trilinos/factor_queries.hpp"
 
 namespace Trigon::adapters {
 
 /// A phase that is called is redone from the matrix as it is now, and earlier phases that are missing run first.
 template <class Matrix, class Vector, class Scalar, class System>
-class Amesos2Solver final : public ::Amesos2::Solver<Matrix, Vector>, public Reporter, public Factors<Vector> {
+class Amesos2Solver final : public ::Amesos2::Solver<Matrix, Vector>,
+                            public Reporter,
+                            public FactorQueries<Scalar, Vector, System> {
  public:
   using Base = ::Amesos2::Solver<Matrix, Vector>;
 
@@ -56,13 +58,9 @@ class Amesos2Solver final : public ::Amesos2::Solver<Matrix, Vector>, public Rep
     StatusWriter::finish(status_, ::Amesos2::SOLVE);
   }
 
-  void nullSpace(Vector& basis) const override {
-    system_.withSolution(basis, [&](const FetchOperands<Scalar>& fetch) { solver_.nullSpace(fetch); });
-  }
-
   Base& setParameters(const Teuchos::RCP<Teuchos::ParameterList>& list) override {
     if (!list.is_null()) solver_.setParameters(*list);
-    if (solver_.optionsChanged()) keepOnly(::Amesos2::CLEAN);
+    parametersChanged();
     return *this;
   }
 
@@ -118,13 +116,19 @@ class Amesos2Solver final : public ::Amesos2::Solver<Matrix, Vector>, public Rep
   }
 
  private:
+  NamedSolver<Scalar>& named() const override { return solver_; }
+  System& system() const override { return system_; }
+  void parametersChanged() override {
+    if (solver_.optionsChanged()) keepOnly(::Amesos2::CLEAN);
+  }
+
   void keepOnly(::Amesos2::EPhase phase) {
     if (phase < ::Amesos2::SYMBFACT) solver_.forgetAnalysis();
     if (phase < ::Amesos2::NUMFACT) solver_.forgetFactor();
     StatusWriter::fallBackTo(status_, phase);
   }
 
-  System system_;
+  mutable System system_;
   mutable NamedFactorization<Scalar> solver_;
   mutable ::Amesos2::Status status_;
   Teuchos::RCP<Vector> x_;

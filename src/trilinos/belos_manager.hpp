@@ -21,7 +21,7 @@ template <class Scalar, class LO, class GO, class Node, class Vectors = Tpetra::
           class Operator = Tpetra::Operator<Scalar, LO, GO, Node>>
 class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator>,
                            public IterationReporter,
-                           public Factors<Vectors> {
+                           public FactorQueries<Scalar, Vectors, TpetraSystem<Scalar, LO, GO, Node>> {
  public:
   using Base = Belos::SolverManager<Scalar, Vectors, Operator>;
   using Problem = Belos::LinearProblem<Scalar, Vectors, Operator>;
@@ -68,11 +68,6 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
     return outcome_.solved ? Belos::Converged : Belos::Unconverged;
   }
 
-  void nullSpace(Vectors& basis) const override {
-    if (!system_) throw InvalidState(solver_->name() + " has no operator. Call setProblem first.");
-    system_->withSolution(basis, [&](const FetchOperands<Scalar>& fetch) { solver_->nullSpace(fetch); });
-  }
-
   int getNumIters() const override { return outcome_.iterations; }
   Magnitude achievedTol() const override { return static_cast<Magnitude>(outcome_.residual); }
   bool isLOADetected() const override {
@@ -90,6 +85,12 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
 
  private:
   using System = TpetraSystem<Scalar, LO, GO, Node>;
+
+  NamedSolver<Scalar>& named() const override { return *solver_; }
+  System& system() const override {
+    if (!system_) throw InvalidState(solver_->name() + " has no operator. Call setProblem first.");
+    return *system_;
+  }
 
   System& currentSystem() {
     const Teuchos::RCP<const Operator> op = problem_->getOperator();
@@ -123,7 +124,7 @@ class BelosManager final : public Belos::SolverManager<Scalar, Vectors, Operator
   std::unique_ptr<NamedSolver<Scalar>> solver_;
   TpetraNearNullSpace<Scalar, LO, GO, Node> nearNullSpace_;
   Teuchos::RCP<Problem> problem_;
-  std::optional<System> system_;
+  mutable std::optional<System> system_;
   const Operator* followed_ = nullptr;
   Outcome outcome_;
   Progress progress_;

@@ -9,17 +9,19 @@
 
 #include "Trigon/Reports.hpp"
 #include "trilinos/describe.hpp"
+#include "trilinos/factor_queries.hpp"
 #include "trilinos/tpetra_near_null_space.hpp"
 #include "trilinos/tpetra_system.hpp"
 
 namespace Trigon::adapters {
 
 template <class Scalar, class LO, class GO, class Node>
-class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO, GO, Node>,
-                                    public ::Ifpack2::Details::CanChangeMatrix<Tpetra::RowMatrix<Scalar, LO, GO, Node>>,
-                                    public Teuchos::ParameterListAcceptor,
-                                    public Reporter,
-                                    public Factors<Tpetra::MultiVector<Scalar, LO, GO, Node>> {
+class Ifpack2Preconditioner final
+    : public ::Ifpack2::Preconditioner<Scalar, LO, GO, Node>,
+      public ::Ifpack2::Details::CanChangeMatrix<Tpetra::RowMatrix<Scalar, LO, GO, Node>>,
+      public Teuchos::ParameterListAcceptor,
+      public Reporter,
+      public FactorQueries<Scalar, Tpetra::MultiVector<Scalar, LO, GO, Node>, TpetraSystem<Scalar, LO, GO, Node>> {
  public:
   using System = TpetraSystem<Scalar, LO, GO, Node>;
   using Matrix = typename System::Matrix;
@@ -56,10 +58,6 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
                           [&](const FetchOperands<Scalar>& fetch) { solver_.solve(fetch, mode, alpha, beta); });
   }
 
-  void nullSpace(Vectors& basis) const override {
-    system().withSolution(basis, [&](const FetchOperands<Scalar>& fetch) { solver_.nullSpace(fetch); });
-  }
-
   bool hasTransposeApply() const override { return true; }
   // An inverse maps the matrix's range to its domain.
   Teuchos::RCP<const Map> getDomainMap() const override { return matrix().getRangeMap(); }
@@ -94,6 +92,7 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
   }
 
  private:
+  NamedSolver<Scalar>& named() const override { return solver_; }
   void attach(const Teuchos::RCP<const Matrix>& a) {
     a_ = a;
     system_.reset();
@@ -104,7 +103,7 @@ class Ifpack2Preconditioner final : public ::Ifpack2::Preconditioner<Scalar, LO,
     if (a_.is_null()) throw InvalidState(solver_.name() + " has no matrix. Call setMatrix first.");
     return *a_;
   }
-  System& system() const {
+  System& system() const override {
     matrix();
     return *system_;
   }

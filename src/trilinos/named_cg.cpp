@@ -81,13 +81,11 @@ typename NamedCg<Scalar>::Setup NamedCg<Scalar>::requestedSetup() const {
 template <class Scalar>
 void NamedCg<Scalar>::refresh(MatrixSource<Scalar>& source) {
   ready_ = false;
-  this->clearSummary();
   if (Setup requested = requestedSetup(); !cg_ || requested != setup_) {
     setup_ = std::move(requested);
     cg_.emplace(setup_.first, setup_.second);
   }
   this->timeFactor([&] { cg_->setMatrix(source, this->nearNullSpace()); });
-  this->setSummary(cg_->summary());
   ready_ = true;
 }
 
@@ -113,7 +111,6 @@ Outcome NamedCg<Scalar>::solveWith(const core::Options& overrides, const FetchOp
   Outcome outcome{true};
   const double secondsBefore = this->solveStep().seconds();
   this->timeSolve([&] { outcome.columns = cg_->solve(fetch, control); });
-  this->setSummary(cg_->summary());
   int index = 0;
   for (const core::CgResult& column : outcome.columns) {
     const int reasons =

@@ -57,7 +57,6 @@ template <class Scalar>
 void NamedFactorization<Scalar>::forgetAnalysis() {
   factored_ = false;
   factorization_.reset();
-  this->clearSummary();
 }
 
 template <class Scalar>
@@ -65,7 +64,7 @@ void NamedFactorization<Scalar>::analyze(MatrixSource<Scalar>& source) {
   forgetAnalysis();
   analyzedWith_ = engineOptions();
   core::AnalysisCache* cache = core::isSetTo(this->given(), reuseKey, false) ? nullptr : cache_;
-  analyzeStep_.run([&] { this->setSummary(factorization_.emplace(solver_, analyzedWith_, source, cache).summary()); });
+  analyzeStep_.run([&] { factorization_.emplace(solver_, analyzedWith_, source, cache); });
 }
 
 template <class Scalar>
@@ -73,7 +72,6 @@ void NamedFactorization<Scalar>::factor(MatrixSource<Scalar>& source) {
   if (!analyzed() || optionsChanged()) analyze(source);
   factored_ = false;
   this->timeFactor([&] { factorization_->factor(source, this->nearNullSpace()); });
-  this->setSummary(factorization_->summary());
   factored_ = true;
 }
 
@@ -97,9 +95,9 @@ bool NamedFactorization<Scalar>::solve(const FetchOperands<Scalar>& fetch, core:
 }
 
 template <class Scalar>
-void NamedFactorization<Scalar>::nullSpace(const FetchOperands<Scalar>& fetch) {
-  if (!factored_) throw InvalidState(solver_.name + " has no null space before a factorization has succeeded.");
-  factorization_->nullSpace(fetch);
+mpi::Factorization<Scalar>& NamedFactorization<Scalar>::requireFactor() {
+  if (!upToDate()) throw InvalidState(solver_.name + " has no factor before a factorization has succeeded.");
+  return *factorization_;
 }
 
 template <class Scalar>

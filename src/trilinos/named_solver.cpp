@@ -23,9 +23,7 @@ NamedSolver<Scalar>::NamedSolver(std::string name, OptionTable table, OtherKeys 
       otherKeys_(otherKeys),
       resolved_(core::resolveOptions(name_, table_, {})),
       factorStep_(name_, "factor"),
-      solveStep_(name_, "solve") {
-  clearSummary();
-}
+      solveStep_(name_, "solve") {}
 
 template <class Scalar>
 void NamedSolver<Scalar>::setParameters(const Teuchos::ParameterList& list) {

@@ -51,13 +51,10 @@ class NamedSolver {
   /// Follows the matrix, and solves.
   virtual Outcome solveSystem(MatrixSource<Scalar>& source, const FetchOperands<Scalar>& fetch,
                               const Progress& progress) = 0;
-  /// Into the operands' x.
-  virtual void nullSpace(const FetchOperands<Scalar>& /*fetch*/) {
-    throw InvalidState(name_ + " does not find null spaces.");
-  }
+  virtual mpi::Factorization<Scalar>& requireFactor() { throw InvalidState(name_ + " has no factor."); }
 
-  const core::Statistics& statistics() const { return summary_.statistics; }
-  const std::string& description() const { return summary_.description; }
+  const core::Statistics& statistics() const { return summary().statistics; }
+  const std::string& description() const { return summary().description; }
   const Step& factorStep() const { return factorStep_; }
   const Step& solveStep() const { return solveStep_; }
 
@@ -76,18 +73,20 @@ class NamedSolver {
   const core::OptionValue& option(const std::string& key) const { return resolved_.at(key); }
   const core::Options& given() const { return given_; }
   const mpi::FetchNearNullSpace<Scalar>& nearNullSpace() const { return nearNullSpace_; }
-  void setSummary(mpi::Summary summary) { summary_ = std::move(summary); }
-  void clearSummary() { summary_ = {{name_}, name_ + ", not set up"}; }
+  /// Null until it is set up.
+  virtual const mpi::Summary* presentSummary() const = 0;
   void timeFactor(const std::function<void()>& work) { factorStep_.run(work); }
   void timeSolve(const std::function<void()>& work) { solveStep_.run(work); }
 
  private:
+  const mpi::Summary& summary() const { return presentSummary() != nullptr ? *presentSummary() : notSetUp_; }
+
   std::string name_;
   OptionTable table_;
   OtherKeys otherKeys_;
   core::Options given_, resolved_;
   mpi::FetchNearNullSpace<Scalar> nearNullSpace_;
-  mpi::Summary summary_;
+  const mpi::Summary notSetUp_{{name_}, name_ + ", not set up"};
   Step factorStep_, solveStep_;
   std::shared_ptr<const mpi::Layout> followedLayout_;
   std::uint64_t followedPrint_ = 0;
@@ -120,7 +119,7 @@ class NamedFactorization final : public NamedSolver<Scalar> {
              const std::function<void()>& meanwhile = {});
   Outcome solveSystem(MatrixSource<Scalar>& source, const FetchOperands<Scalar>& fetch,
                       const Progress& progress) override;
-  void nullSpace(const FetchOperands<Scalar>& fetch) override;
+  mpi::Factorization<Scalar>& requireFactor() override;
 
   void forgetAnalysis();
   void forgetFactor() { factored_ = false; }
@@ -137,6 +136,7 @@ class NamedFactorization final : public NamedSolver<Scalar> {
  private:
   void refresh(MatrixSource<Scalar>& source) override;
   bool upToDate() const override { return factored_ && !optionsChanged(); }
+  const mpi::Summary* presentSummary() const override { return analyzed() ? &factorization_->summary() : nullptr; }
   core::Options engineOptions() const;
 
   const core::SolverInfo& solver_;
@@ -171,6 +171,7 @@ class NamedCg final : public NamedSolver<Scalar> {
 
   void refresh(MatrixSource<Scalar>& source) override;
   bool upToDate() const override { return ready_ && setup_ == requestedSetup(); }
+  const mpi::Summary* presentSummary() const override { return ready_ ? &cg_->summary() : nullptr; }
   Setup requestedSetup() const;
 
   std::optional<mpi::ConjugateGradient<Scalar>> cg_;

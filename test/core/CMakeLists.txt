@@ -16,6 +16,8 @@ trigon_add_core_tests(safeguard accuracy_test.cpp singular_test.cpp)
 
 trigon_add_core_tests(square capacity_test.cpp square_test.cpp)
 
+trigon_add_core_tests(query batch_test.cpp queries_test.cpp)
+
 # Spread factors pass the same tests as gathered ones.
 foreach(run square:3:z square:8:d safeguard:2:d)
   string(REPLACE ":" ";" run ${run})
@@ -40,5 +42,6 @@ trigon_add_core_tests(iterative
 # The tests' own loops are short, and optimizing eight copies of each would double the build.
 target_compile_options(trigon-safeguard-tests PRIVATE -O0)
 target_compile_options(trigon-iterative-tests PRIVATE -O0)
+target_compile_options(trigon-query-tests PRIVATE -O0)
 target_compile_options(trigon-square-tests PRIVATE -O0)
 set_source_files_properties(contract_test.cpp input_test.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -43,6 +43,28 @@ std::vector<Exact> denseSolution(const Matrix<Scalar>& a, const std::vector<Scal
   return x;
 }
 
+/// The logarithm of the determinant, whose imaginary part is its angle.
+template <class Scalar>
+Exact denseLogDeterminant(const Matrix<Scalar>& a) {
+  std::vector<Exact> dense = denseScaled(a, false).first;
+  std::vector<Exact> b(a.rows);
+  std::vector<int> swaps(a.rows);
+  const int one = 1;
+  int info = 0;
+  zgesv(&a.rows, &one, dense.data(), &a.rows, swaps.data(), b.data(), &a.rows, &info);
+  Exact sum = 0;
+  for (int i = 0; i < a.rows; ++i)
+    sum += std::log(dense[i * (a.rows + std::size_t{1})] * (swaps[i] == i + 1 ? 1.0 : -1.0));
+  return sum;
+}
+
+template <class Scalar>
+std::vector<Exact> denseInverse(const Matrix<Scalar>& a) {
+  std::vector<Scalar> identity(std::size_t{1} * a.rows * a.rows);
+  for (std::size_t k = 0; k < identity.size(); k += a.rows + 1) identity[k] = 1;
+  return denseSolution(a, identity, false);
+}
+
 /// Ascending.
 template <class Scalar>
 std::vector<double> eigenvaluesOf(const Matrix<Scalar>& a, bool scaled = true) {

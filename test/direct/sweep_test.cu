@@ -37,6 +37,8 @@ std::pair<std::vector<Scalar>, std::vector<RealOf<Scalar>>> swept(const Executor
   Array<PivotMasks> masks(executor, 1);
   Array<int> ready(executor, std::vector<int>{1});
   FactorArguments<T> a{};
+  Array<T> determinants(executor, tileSize);
+  a.determinants = determinants.data();
   a.arena = reinterpret_cast<T*>(arenas.data());
   a.otherArena = a.arena + 2 * tileArea;
   std::tie(a.form, a.pivots, a.records, a.masks, a.parked) =

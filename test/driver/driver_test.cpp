@@ -79,6 +79,39 @@ TEST_F(Driver, ReportsADirectSolve) {
   }
 }
 
+TEST_F(Driver, SpreadsAFactorAndReportsTheLargestPeak) {
+  const Json one = solve("--gallery=lap3d-24");
+  const Json four = solve("--gallery=lap3d-24 --set=Gather=never", 4);
+  EXPECT_LT(four["peak_bytes"].get<double>(), 0.5 * one["peak_bytes"].get<double>());
+  EXPECT_NEAR(four["log_determinant"].get<double>(), one["log_determinant"].get<double>(), 1e-8);
+  EXPECT_LE(four["backward_error"].get<double>(), 1e-14);
+}
+
+TEST_F(Driver, WritesTheInversesDiagonalAndASchurComplement) {
+  const auto valuesOf = [&](const char* file, int rows) {
+    return io::convert<double>(io::readVectors(scratch.path(file), rows)).values;
+  };
+  scratch.write("a.mtx", smallMatrix);
+  scratch.write("rows.mtx", "%%MatrixMarket matrix array integer general\n1 1\n2\n");
+  const Json report = solve("a.mtx --inverse-diagonal=d.mtx --schur-rows=rows.mtx --schur=s.mtx", 2);
+  EXPECT_NEAR(report["log_determinant"].get<double>(), std::log(11), 1e-15);
+  EXPECT_EQ(report["determinant_phase"], 1);
+  EXPECT_NEAR(valuesOf("d.mtx", 2)[1], 4.0 / 11, 1e-15);
+  EXPECT_NEAR(valuesOf("s.mtx", 1)[0], 2.75, 1e-15);
+
+  writeChain(1, 0, true);
+  scratch.write("rows.mtx", "%%MatrixMarket matrix array real general\n2 1\n41\n1\n");
+  EXPECT_TRUE(solve("a.mtx --schur-rows=rows.mtx --schur=s.mtx", 3)["backward_error"].is_null());
+  const std::vector<double> floating = valuesOf("s.mtx", 2);
+  EXPECT_TRUE(floating[0] > 0.01 && std::abs(floating[0] + floating[1]) < 1e-14);
+
+  expectRefusal("a.mtx --schur=s.mtx", "--schur-rows");
+  expectRefusal("a.mtx --schur-rows=rows.mtx --schur=rows.mtx", "would replace the input");
+  expectRefusal("a.mtx --output=new.mtx --inverse-diagonal=./new.mtx", "would replace the output");
+  expectRefusal("--gallery=lap2d-3 --schur-rows=rows.mtx --schur=s.mtx", "not a row from 1 to 9");
+  expectRefusal("--gallery=lap2d-3 --inverse-diagonal=d.mtx --solver=Trigon_CG", "direct solvers");
+}
+
 TEST_F(Driver, SolvesFromFileToFile) {
   const std::string name = "a \"quoted\" \xff name.mtx";
   scratch.write(name, smallMatrix);

@@ -302,6 +302,52 @@ static PetscErrorCode stockStaysTheDefault(void) {
   return MatDestroy(&a);
 }
 
+static PetscErrorCode expectSame(Vec x, Vec expected) {
+  PetscReal error;
+  PetscCall(VecAXPY(x, -1, expected));
+  PetscCall(VecNorm(x, NORM_INFINITY, &error));
+  EXPECT(error < 1e-9);
+  return 0;
+}
+
+// With Schur rows, the solve goes through PETSc's own factor of the complement, and so checks that.
+static PetscErrorCode halvesAndSchurComplements(MatFactorType type, PetscBool schur) {
+  Mat a, factor;
+  Vec x, y, b, expected;
+  IS set;
+  MatFactorInfo info;
+  PetscMPIInt size;
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &size));
+  if (schur && size > 1) return 0;
+  Model model = {0, type == MAT_FACTOR_LU ? 0.5 : 0};
+  PetscCall(create(baseType, model, &a));
+  PetscCall(MatCreateVecs(a, &x, &b));
+  PetscCall(VecDuplicate(x, &y));
+  PetscCall(VecDuplicate(x, &expected));
+  PetscCall(VecSetRandom(expected, NULL));
+  PetscCall(MatFactorInfoInitialize(&info));
+  PetscCall(MatGetFactor(a, "trigon", type, &factor));
+  PetscCall(ISCreateStride(PETSC_COMM_SELF, 70, rows - 3, -11, &set));
+  if (schur) PetscCall(MatFactorSetSchurIS(factor, set));
+  PetscCall(type == MAT_FACTOR_LU ? MatLUFactorSymbolic(factor, a, NULL, NULL, &info)
+                                  : MatCholeskyFactorSymbolic(factor, a, NULL, &info));
+  for (int round = 0; round < 2; ++round) {
+    model.shift = round;
+    PetscCall(fill(a, model));
+    PetscCall(MatMult(a, expected, b));
+    PetscCall(type == MAT_FACTOR_LU ? MatLUFactorNumeric(factor, a, &info)
+                                    : MatCholeskyFactorNumeric(factor, a, &info));
+    PetscCall(schur ? MatSolve(factor, b, x) : MatForwardSolve(factor, b, y));
+    if (!schur) PetscCall(MatBackwardSolve(factor, y, x));
+    PetscCall(expectSame(x, expected));
+  }
+  PetscCall(ISDestroy(&set));
+  Vec vectors[] = {x, y, b, expected};
+  for (int k = 0; k < 4; ++k) PetscCall(VecDestroy(&vectors[k]));
+  PetscCall(MatDestroy(&factor));
+  return MatDestroy(&a);
+}
+
 static PetscErrorCode run(int argc, char** argv) {
   PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
   PetscCall(PetscLogDefaultBegin());
@@ -309,6 +355,8 @@ static PetscErrorCode run(int argc, char** argv) {
   PetscCall(stockStaysTheDefault());
   PetscCall(everyRoute());
   PetscCall(newValuesKeepTheAnalysisAndFailuresPass());
+  for (int k = 0; k < 4; ++k)
+    PetscCall(halvesAndSchurComplements(k % 2 == 0 ? MAT_FACTOR_LU : MAT_FACTOR_CHOLESKY, (PetscBool)(k / 2)));
   PetscCall(cgKeepsPetscsBooks());
   PetscCall(theCoarseLevelTakesTheNearNullSpace("-@ksp_type trigoncg -@ksp_trigoncg_preconditioner trigon_twolevel"));
   PetscCall(theCoarseLevelTakesTheNearNullSpace(

@@ -254,6 +254,74 @@ TEUCHOS_UNIT_TEST(Amesos2, RefusesWhatDoesNotFit) {
   TEST_SMALL(solveAndCompare(solver, example), tolerance<double>);
 }
 
+TEUCHOS_UNIT_TEST(Amesos2, SpreadsTheFactorOnEveryLayout) {
+  const std::array matrices{"lap3d-12", "stokes-12", "conv-11"};
+  int turn = 0;
+  for (const Spread spread : allSpreads) {
+    io::Matrix<double> a = gallery::make(matrices[turn++ % matrices.size()]);
+    const Example<double> example(a, spread);
+    const auto solver = directSolver("Trigon_Direct", example);
+    solver->setParameters(Teuchos::parameterList(Teuchos::ParameterList().set("Gather", "never")));
+    TEST_SMALL(solveAndCompare(solver, example, 3), 1e-8);
+    TEST_EQUALITY(dynamic_cast<const Reporter&>(*solver).statistics().ranks, example.a->getComm()->getSize());
+    a.values.back() = NAN;
+    solver->setA(Example<double>(a, spread).a, ::Amesos2::SYMBFACT);
+    TEST_THROW(solver->numericFactorization(), NotFinite);
+    solver->setA(example.a, ::Amesos2::SYMBFACT);
+    TEST_SMALL(solveAndCompare(solver, example), 1e-8);
+  }
+}
+
+// tridiag(-1, 2, -1) has the determinant n + 1, and (i + 1) (n - j) / (n + 1) in its inverse for i <= j.
+TEUCHOS_UNIT_TEST(Amesos2, GivesMoreFromItsFactorOnEveryLayout) {
+  constexpr int n = 20;
+  io::Matrix<double> a = tridiagonal<double>(n);
+  for (double& value : a.values) value = value > 1 ? 2 : -1;
+  const auto inverse = [](GlobalId i, GlobalId j) {
+    return static_cast<double>((std::min(i, j) + 1) * (n - std::max(i, j))) / (n + 1);
+  };
+  for (const Spread spread : allSpreads) {
+    const Example<double> example(a, spread);
+    const auto solver = directSolver("Trigon_Direct", example);
+    auto& factors = dynamic_cast<DirectFactors<double, Tpetra::MultiVector<double>>&>(*solver);
+    TEST_THROW(factors.logDeterminant(), InvalidState);
+    solver->numericFactorization();
+    TEST_SMALL(std::abs(factors.logDeterminant().logModulus - std::log(n + 1)), 1e-13);
+    const auto x = example.unknowns();
+    factors.inverseDiagonal(*x);
+    TEST_SMALL(example.distance(*x, [&](int row, int /*column*/) { return inverse(row, row); }), 1e-13);
+    const std::vector<double> entries = factors.inverseEntries();
+    const auto local = example.a->getLocalMatrixHost();
+    for (int row = 0; spread != Spread::gaps && row < local.numRows(); ++row) {
+      for (auto k = local.graph.row_map(row); k < local.graph.row_map(row + 1); ++k) {
+        const GlobalId column = example.a->getColMap()->getGlobalElement(local.graph.entries(k));
+        TEST_SMALL(std::abs(entries.at(k) - inverse(example.a->getRowMap()->getGlobalElement(row), column)), 1e-13);
+      }
+    }
+    double pivots = static_cast<double>(factors.sparseFactors().rows.size());
+    MPI_Allreduce(MPI_IN_PLACE, &pivots, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    TEST_EQUALITY(pivots, n);
+    if (spread != Spread::otherVectorMaps) {
+      factors.forwardSolve(*example.rhs(), *x);
+      factors.backwardSolve(*x, *x);
+      TEST_SMALL(example.error(*x), 1e-12);
+    }
+
+    TEST_THROW(factors.setSchurRows({-7}), InvalidArgument);
+    factors.setSchurRows({example.id(n - 1), example.id(0)});
+    solver->numericFactorization();
+    const std::vector<double> complement = factors.schurComplement();
+    TEST_SMALL(std::hypot(complement.at(3) - 1 - 1.0 / (n - 1), complement.at(1) + 1.0 / (n - 1)), 1e-14);
+    // The solution is 1 in the first row, and (n - 1) % 7 more in the last.
+    const auto ones = example.unknowns(1, 1);
+    factors.expand(*example.rhs(), *ones);
+    TEST_SMALL(
+        example.distance(
+            *ones, [&](int row, int column) { return example.solution(row, column) - (n - 1) % 7 * row / (n - 1.0); }),
+        1e-12);
+  }
+}
+
 TEUCHOS_UNIT_TEST(Amesos2, SolvesTinySystems) {
   for (const int rows : {0, 1, 2}) {
     const Example<double> example(tridiagonal<double>(rows));

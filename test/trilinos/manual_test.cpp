@@ -21,7 +21,7 @@ std::string read(const std::filesystem::path& path) {
 }
 
 /// A row for each parameter, but for those that `known` has just as they are.
-std::string rowsOf(const Teuchos::ParameterList& list, const std::string& known = "") {
+std::string rowsOf(const Teuchos::ParameterList& list, const std::string& known) {
   std::string rows;
   for (const auto& item : list) {
     const Teuchos::ParameterEntry& entry = item.second;
@@ -38,23 +38,22 @@ std::string rowsOf(const Teuchos::ParameterList& list, const std::string& known 
   return rows;
 }
 
+// Each parameter stands once, under the first solver that has it. The page's head says who shares whose.
 TEST(Manual, ListsEveryParameter) {
-  std::string tables;
-  std::string known;
-  for (const std::string& name : adapters::allNames()) {
-    if (!adapters::isCg(name))
-      known += rowsOf(adapters::makeNamedSolver<double>(name, adapters::Judge::solver)->validParameters());
-  }
   const std::filesystem::path path = root / "docs/parameters.md";
-  std::string page = read(path);
-  for (const std::string& name : adapters::allNames()) {
-    const std::string table =
-        "## " + name + "\n\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n" +
-        rowsOf(adapters::makeNamedSolver<double>(name, adapters::Judge::solver)->validParameters(),
-               adapters::isCg(name) ? known : "");
-    tables += "\n" + table;
-    EXPECT_NE((page + "\n").find(table + "\n"), std::string::npos) << "With TRIGON_UPDATE_MANUAL=1 this test writes:\n"
-                                                                   << table;
+  const std::string page = read(path);
+  std::vector<std::string> names = adapters::allNames();
+  std::stable_partition(names.begin(), names.end(),
+                        [](const std::string& name) { return name.rfind("Trigon_", 0) == 0 && !adapters::isCg(name); });
+  std::string tables;
+  for (const std::string& name : names) {
+    const std::string rows =
+        rowsOf(adapters::makeNamedSolver<double>(name, adapters::Judge::solver)->validParameters(), tables);
+    if (rows.empty()) continue;
+    const std::string table = "\n## " + name + "\n\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n" + rows;
+    tables += table;
+    EXPECT_NE((page + "\n").find(table + "\n"), std::string::npos)
+        << "With TRIGON_UPDATE_MANUAL=1 this test writes:" << table;
   }
   if (std::getenv("TRIGON_UPDATE_MANUAL") != nullptr)
     std::ofstream(path) << page.substr(0, page.find("\n## ")) << tables;

@@ -1,6 +1,7 @@
 // The entry point of the core: a complete or incomplete factorization, chosen by name.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -12,6 +13,27 @@
 #include "Trigon/core/halo.hpp"
 
 namespace Trigon::core {
+
+/// det A = phase exp(logModulus). The phase of a real or a Hermitian matrix is 1 or -1, and that of a singular one 0.
+struct LogDeterminant {
+  double logModulus = 0;
+  std::complex<double> phase = 1;
+};
+
+/// A(rows[i], columns[j]) = (L U)(i, j). U is L^H for Cholesky, diag(signs) L^H for LDL, L^T for a complex symmetric
+/// matrix, and the adjoint of `adjointUpper` for LU.
+template <class Scalar>
+struct SparseFactors {
+  /// Sorted compressed columns. A 2 by 2 pivot of LDL has one entry above the diagonal.
+  struct Triangle {
+    std::vector<std::int64_t> offsets{0};
+    std::vector<int> indices;
+    std::vector<Scalar> values;
+  };
+
+  Triangle lower, adjointUpper;
+  std::vector<int> signs, rows, columns;
+};
 
 /// The factors of a matrix M, which is A for a direct solver and close to A for IC0.
 ///
@@ -55,6 +77,27 @@ class Factorization {
 
   /// A basis of the null space, in rows - rank columns. Each is 1 in one row that was held, and 0 in the others.
   void nullSpace(DenseView<Scalar> basis);
+
+  // What else a direct solver's factor gives (docs/queries.md). The first call may factor again, to make it accurate.
+
+  LogDeterminant logDeterminant();
+  /// With the names of SparseFactors, x = L^-1 b(rows), and x(columns) = U^-1 b. One after the other they solve.
+  void forwardSolve(DenseView<const Scalar> b, DenseView<Scalar> x);
+  void backwardSolve(DenseView<const Scalar> b, DenseView<Scalar> x);
+  SparseFactors<Scalar> sparseFactors();
+  void inverseDiagonal(DenseView<Scalar> diagonal);
+  /// One for each stored entry of A, in the same order.
+  void inverseEntries(Scalar* values, Memory memory = Memory::host);
+
+  // With the option "Schur rows", which are the rows 2 of [A11 A12; A21 A22]. All other calls then see A11 with an
+  // identity in those rows.
+
+  /// A22 - A21 A11^-1 A12, in the order of the option.
+  void schurComplement(DenseView<Scalar> complement);
+  /// x is b, but with b2 - A21 A11^-1 b1 in the Schur rows.
+  void condense(DenseView<const Scalar> b, DenseView<Scalar> x);
+  /// Given x2 in the Schur rows of x, sets the others to A11^-1 (b1 - A12 x2).
+  void expand(DenseView<const Scalar> b, DenseView<Scalar> x);
 
   /// Waits for all queued work.
   void synchronize() const;

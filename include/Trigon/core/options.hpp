@@ -32,6 +32,9 @@ struct SolverInfo {
 inline constexpr const char* nullPivotsKey = "Null pivots";
 inline constexpr const char* inaccurateSolvesKey = "Inaccurate solves";
 
+inline constexpr const char* schurRowsKey = "Schur rows";
+inline constexpr const char* gatherKey = "Gather";
+
 /// Every name that a Factorization accepts.
 const std::vector<SolverInfo>& solvers();
 

@@ -25,8 +25,7 @@ void roundColumns(const Executor& executor, DenseView<const T> x, DenseView<Sing
         const std::int64_t c = k / x.rows;
         const double size = magnitude(x.data[c * x.stride + k % x.rows]);
         const int exponent = size > 0 && size < HUGE_VAL ? ::ilogb(size) + bias : 0;
-        if (exponent > cuda::atomic_ref<int, cuda::thread_scope_device>(exponents[c]).load(cuda::memory_order_relaxed))
-          fetchMax(exponents[c], exponent);
+        raiseTo(exponents[c], exponent);
       });
   forEach(
       executor, count, TRIGON_LAMBDA(std::int64_t k) {

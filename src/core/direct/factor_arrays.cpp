@@ -17,7 +17,8 @@ int* FactorArrays<T>::progress(int side) {
 template <class T>
 std::int64_t FactorArrays<T>::bytes() const {
   const std::size_t perRow =
-      2 * sizeof(RealOf<T>) + (form_ != Form::definite ? sizeof(PivotMasks) + sizeof(PivotRecord) : 0);
+      sizeof(RealOf<T>) +
+      (form_ != Form::definite ? sizeof(PivotMasks) + sizeof(PivotRecord) + sizeof(T) : sizeof(RealOf<T>));
   return static_cast<std::int64_t>(sides() * plan_.arenaSize * sizeof(T) + plan_.rows * perRow +
                                    counterCount() * sizeof(int));
 }
@@ -26,9 +27,12 @@ template <class T>
 void FactorArrays<T>::allocate() {
   if (allocated()) return;
   requireFreeMemory(executor_, bytes(), "The factorization");
-  pivots_.reserve(executor_, std::size_t{2} * plan_.rows);
+  pivots_.reserve(executor_, plan_.rows);
   counters_.reserve(executor_, counterCount());
-  if (form_ != Form::definite) {
+  if (form_ == Form::definite) {
+    inverseSizes_.reserve(executor_, plan_.rows);
+  } else {
+    determinants_.reserve(executor_, plan_.rows);
     masks_.reserve(executor_, plan_.rows);
     records_.reserve(executor_, plan_.rows);
   }
@@ -67,6 +71,7 @@ BothSides<T> FactorArrays<T>::startFactor(const EntryValues<T>& entries, RealOf<
                               progress(1) + plan_.blockRows + plan_.fronts.size(),
                               masks(),
                               records_.data(),
+                              determinants(),
                               leastPivot};
   };
   return {{argumentsOf(0), argumentsOf(sides() - 1)}};
@@ -87,6 +92,8 @@ SolveArguments<T> FactorArrays<T>::startSolve(DenseView<const T> b, DenseView<T>
   executor_.fillBytes(work, pendingByte, size * sizeof(T));
   T* vectors = work + plan_.solveWork(0);
   const std::int64_t length = std::int64_t{plan_.rows} * width;
+  const std::int64_t margin = std::int64_t{plan_.marginRows} * width;
+  executor_.fillBytes(vectors + 2 * length, 0, margin * sizeof(T));
   return {plan_.segments.data(),
           plan_.updateRows.data(),
           plan_.order.data(),
@@ -99,7 +106,7 @@ SolveArguments<T> FactorArrays<T>::startSolve(DenseView<const T> b, DenseView<T>
           width,
           vectors,
           vectors + length,
-          vectors + 2 * length,
+          vectors + 2 * length + margin,
           reinterpret_cast<int*>(work),
           form_,
           masks()};

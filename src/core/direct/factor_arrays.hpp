@@ -35,10 +35,14 @@ class FactorArrays {
 
   /// The width of the work vectors for so many right-hand sides.
   int workWidth(int count) const { return executor_.onGpu() && count > 1 ? roundUp(count, 8) : count; }
+  const Executor& executor() const { return executor_; }
+  const FactorPlan& plan() const { return plan_; }
+  Form form() const { return form_; }
   int sides() const { return sidesOf(form_); }
   T* arena(int side) const { return base_ + side % sides() * plan_.arenaSize; }
   RealOf<T>* pivots() { return pivots_.data(); }
-  RealOf<T>* inverseSizes() { return pivots_.data() + plan_.rows; }
+  RealOf<T>* inverseSizes() { return inverseSizes_.data(); }
+  T* determinants() { return determinants_.data(); }
   PivotMasks* masks() { return masks_.data(); }
   Array<PivotRecord>& records() { return records_; }
 
@@ -54,7 +58,8 @@ class FactorArrays {
   Array<T> arena_;
   std::shared_ptr<void> peerArena_;
   Array<T> wideWork_;  ///< for work vectors that do not fit the arena
-  Array<RealOf<T>> pivots_;
+  Array<RealOf<T>> pivots_, inverseSizes_;
+  Array<T> determinants_;
   Array<PivotMasks> masks_;
   Array<PivotRecord> records_;
   Array<int> counters_;

@@ -5,6 +5,8 @@
 
 #include "algebra/matrices.hpp"
 #include "algebra/vectors.hpp"
+#include "direct/inversion/selected_inverse.hpp"
+#include "direct/queries/margin_values.hpp"
 #include "direct/spread/choice.hpp"
 #include "direct/spread/share.hpp"
 #include "runtime/staging.hpp"
@@ -35,6 +37,7 @@ void Multifrontal<T>::drop() {
   plan_ = nullptr;
   whole_.reset();
   share_.reset();
+  inversePlan_.reset();
 }
 
 template <class T>
@@ -99,10 +102,10 @@ void Multifrontal<T>::makeShare() {
 template <class T>
 T* Multifrontal<T>::border(int side) {
   if (borders_.empty()) {
-    borders_.reserve(executor_, sides() * (rows_ + 1));
+    borders_.reserve(executor_, sides() * borderSize());
     borders_.fillBytes(0);
   }
-  return borders_.data() + side * (rows_ + 1);
+  return borders_.data() + (side + 1) * borderSize() - rows_ - 1;
 }
 
 template <class T>
@@ -116,6 +119,11 @@ void Multifrontal<T>::factor() {
                                {border(0) + rows_ + 1, border(sides() - 1) + rows_ + 1}};
   if (share_) return share_->factor(entries, leastPivot_);
   whole_->allocate();
+  for (int side = 0; plan_->marginRows > 0 && side < sides(); ++side) {
+    double* weights = marginWeights_.reserve(executor_, std::size_t{2} * plan_->marginRows) +
+                      std::ptrdiff_t{side} * plan_->marginRows;
+    loadMargin(matrix_, side, border(side) - pattern.margin.entries(), weights);
+  }
   const BothSides<T> arguments = whole_->startFactor(entries, leastPivot_);
   for (const Phase& phase : plan_->phases) {
     for (const Launch& launch : phase.launches) whole_->launch(arguments, launch);
@@ -127,6 +135,17 @@ Pivots<T> Multifrontal<T>::pivots() const {
   if (share_) return share_->pivots();
   return {whole_->pivots(), plan_->order.data(),   whole_->inverseSizes(),
           whole_->arena(0), plan_->corners.data(), static_cast<int>(plan_->corners.size())};
+}
+
+template <class T>
+Array<T> Multifrontal<T>::inverseOnPattern() {
+  if (!inversePlan_) inversePlan_ = std::make_unique<InversePlan>(executor_, *plan_);
+  return selectedInverse(*whole_, *inversePlan_, matrix_);
+}
+
+template <class T>
+void Multifrontal<T>::readCorner(DenseView<T> corner) const {
+  core::readCorner(*whole_, marginWeights_.data(), corner);
 }
 
 template <class T>

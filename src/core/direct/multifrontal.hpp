@@ -10,6 +10,7 @@ namespace Trigon::core {
 
 template <class T>
 class Share;
+struct InversePlan;
 
 /// It factors in the matrix's form. Unless that is definite, it pivots within each diagonal tile, and leaves the rest
 /// to PivotedEngine.
@@ -35,9 +36,16 @@ class Multifrontal final : public DirectEngine<T> {
   void solve(DenseView<const T> b, DenseView<T> x) override;
   void solveAdjoint(DenseView<const T> b, DenseView<T> x) override;
 
+  /// On rank 0 they have all pivots, but of a factor that is spread or streamed only a part.
+  FactorArrays<T>& arrays() const;
+  bool whole() const { return !share_; }
+  /// These two need a whole factor, and the second one whose plan carries a margin.
+  Array<T> inverseOnPattern();
+  void readCorner(DenseView<T> corner) const;
+
  private:
   int sides() const { return sidesOf(matrix_.form()); }
-  FactorArrays<T>& arrays() const;
+  std::size_t borderSize() const { return matrix_.given().pattern().margin.entries() + rows_ + 1; }
   /// The bytes that it needs besides its plan's arrays, and how many of them are yet to be allocated.
   std::pair<std::int64_t, std::int64_t> bytesBesideFactor() const;
   bool fitsWhole() const;
@@ -53,7 +61,9 @@ class Multifrontal final : public DirectEngine<T> {
   RealOf<T> leastPivot_ = 0;
   std::unique_ptr<FactorArrays<T>> whole_;  ///< or else the next
   std::unique_ptr<Share<T>> share_;
-  Array<T> borders_;
+  std::unique_ptr<InversePlan> inversePlan_;
+  Array<T> borders_;  ///< for each side, after the margin's values
+  Array<double> marginWeights_;
   Array<T> adjoint_;  ///< the values of side 1
 };
 

@@ -24,6 +24,7 @@ struct PivotRecord {
   std::uint64_t largest[2];
   float found;               ///< its magnitude, before any replacement
   std::uint8_t row, column;  ///< in its tile
+  std::uint8_t step;         ///< how many of the tile's pivots came before it
 
   TRIGON_HOST_DEVICE float size(int side) const {
     return bitCast<float>(static_cast<std::uint32_t>(largest[side] >> 32));
@@ -65,7 +66,8 @@ struct FactorArguments {
   int* parked = nullptr;        ///< for each block row, whether side 1 has left its half of the diagonal tile to side 0
   PivotMasks* masks = nullptr;  ///< for each diagonal tile, from its front's first column on
   PivotRecord* records = nullptr;
-  RealOf<T> leastPivot = 0;  ///< those up to this size are replaced by one
+  T* determinants = nullptr;  ///< of each pivot; the second step of a 2 by 2 one has 1
+  RealOf<T> leastPivot = 0;   ///< those up to this size are replaced by one
 
   TRIGON_HOST_DEVICE T valueOf(int source) const { return (source >= 0 ? values : borderEnd)[source]; }
   /// An entry's mirror image.

@@ -14,6 +14,7 @@ struct Usage {
   int scalarBytes;            ///< at least
   Memory vectors;             ///< where the iteration around a preconditioner runs
   bool rowsWillMove = false;  ///< most likely, since the method may permute them and the pattern is far from symmetric
+  int copies = 1;  ///< of the pattern along the diagonal of the matrix; only the multifrontal plan takes more than one
 };
 
 /// A method's analysis, which never changes once it is made, so that any number of engines may share it. A constructor

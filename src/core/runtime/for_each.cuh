@@ -48,4 +48,10 @@ TRIGON_HOST_DEVICE Integer fetchMax(Integer& target, Integer value) {
   return cuda::atomic_ref<Integer, cuda::thread_scope_device>(target).fetch_max(value, cuda::memory_order_relaxed);
 }
 
+/// For many threads with one target, of which few raise it.
+TRIGON_HOST_DEVICE void raiseTo(int& target, int value) {
+  if (value > cuda::atomic_ref<int, cuda::thread_scope_device>(target).load(cuda::memory_order_relaxed))
+    fetchMax(target, value);
+}
+
 }  // namespace Trigon::core

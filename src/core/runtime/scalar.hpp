@@ -67,6 +67,16 @@ TRIGON_HOST_DEVICE Real reciprocal(Real x) {
 #endif
 }
 
+/// For a factor that may be beyond the range of T.
+template <class T>
+TRIGON_HOST_DEVICE T timesWide(T x, double factor) {
+  if constexpr (isComplex<T>) {
+    return {timesWide(x.real(), factor), timesWide(x.imag(), factor)};
+  } else {
+    return static_cast<T>(x * factor);
+  }
+}
+
 /// The same bits for either order, and free of overflow.
 template <class T>
 TRIGON_HOST_DEVICE T meanOf(T x, T y) {

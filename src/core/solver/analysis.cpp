@@ -1,6 +1,7 @@
 #include "Trigon/core/analysis.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "runtime/profiling.hpp"
 #include "solver/analyzed_pattern.hpp"
@@ -18,28 +19,44 @@ bool shouldWaitForGpu(const Choice& choice, const PatternView& view, const Place
          hostHasTimeFor(direct ? 0 : secondsToIterate(view.rows, view.entries));
 }
 
+PatternView repeated(PatternView view, int copies) {
+  if (copies <= 1) return view;
+  if (std::int64_t{view.rows} * copies > std::numeric_limits<int>::max())
+    throw InvalidArgument("The batch is too large for 32-bit indices.");
+  view.rows *= copies;
+  view.entries *= copies;
+  return view;
+}
+
 }  // namespace
 
 AnalyzedPattern::Arrays::Arrays(const Executor& executor, const PatternView& view, const Choice& choice, Usage usage)
-    : statistics{choice.method.info.name, executor.memory(), {}, view.rows, view.entries} {
+    : statistics{
+          choice.method.info.name, executor.memory(), {}, view.rows * usage.copies, view.entries * usage.copies} {
   const ProfilerRange range("Trigon analyze");
   input = readPattern(executor, view);
   usage.rowsWillMove = rowsWillMove = choice.method.takes(Form::general) &&
                                       !isSetTo(choice.options, triangleOption().name, true) && view.rows > 0 &&
                                       input.pattern.entries() - view.rows > 3 * view.entries / 2;
   if (asksForSingleFactor(choice.options)) usage.scalarBytes = sizeof(float);
+  if (const auto rows = choice.options.find(schurRowsKey);
+      rows != choice.options.end() && !std::get<std::vector<int>>(rows->second).empty()) {
+    partition.emplace(input.pattern, std::get<std::vector<int>>(rows->second));
+    usage.rowsWillMove = rowsWillMove = false;
+  }
   if (view.rows > 0 && choice.method.plan != nullptr)
-    plan = choice.method.plan(input.pattern, choice.options, usage, statistics);
+    plan = choice.method.plan((partition ? partition->interior : input).pattern, choice.options, usage, statistics);
+  if (usage.copies > 1 && view.rows > 0) repeatPattern(input, usage.copies);
 }
 
 AnalyzedPattern::AnalyzedPattern(const Choice& choice, const PatternView& view, Placement placement, int scalarBytes,
-                                 bool ownVectors)
+                                 bool ownVectors, int copies)
     : choice(choice),
       vectors(ownVectors ? Memory::device : memoryOfVectors(view, placement)),
       part(view.part),
-      waitsForGpu(shouldWaitForGpu(choice, view, placement)),
-      arrays(waitsForGpu ? "host" : deviceForSize(choice.device, view, placement), placement, view, choice,
-             Usage{scalarBytes, vectors}) {
+      waitsForGpu(copies == 0 && shouldWaitForGpu(choice, view, placement)),
+      arrays(waitsForGpu ? "host" : deviceForSize(choice.device, repeated(view, copies), placement), placement, view,
+             choice, Usage{scalarBytes, vectors, false, std::max(copies, 1)}) {
   const WorkScope scope(arrays.executor());
   arrays.executor().finish();
 }
@@ -58,7 +75,8 @@ std::vector<int> Analysis::permutation() const {
 
 std::int64_t Analysis::bytes() const {
   const auto& arrays = shared_->arrays;
-  return arrays->input.bytes() + (arrays->plan ? arrays->plan->bytes() : 0);
+  return arrays->input.bytes() + (arrays->partition ? arrays->partition->interior.bytes() : 0) +
+         (arrays->plan ? arrays->plan->bytes() : 0);
 }
 
 bool Analysis::matches(std::string_view name, const PatternView& pattern, const Options& options,

@@ -5,6 +5,7 @@
 
 #include "solver/placed.hpp"
 #include "solver/registry.hpp"
+#include "sparse/partition.hpp"
 
 namespace Trigon::core {
 
@@ -25,14 +26,15 @@ struct AnalyzedPattern {
     Arrays(const Executor& executor, const PatternView& view, const Choice& choice, Usage usage);
 
     InputPattern input;
-    bool rowsWillMove = false;  ///< see Usage
+    std::optional<Partition> partition;  ///< whose interior the plan is for
+    bool rowsWillMove = false;           ///< see Usage
     Statistics statistics;
     std::unique_ptr<const Plan> plan;  ///< null without rows, or if the method has none
   };
 
-  /// With `ownVectors`, they will be where the work runs, as CG's are.
+  /// With `ownVectors`, they will be where the work runs, as CG's are. A batch has a number of `copies`.
   AnalyzedPattern(const Choice& choice, const PatternView& view, Placement placement, int scalarBytes,
-                  bool ownVectors = false);
+                  bool ownVectors = false, int copies = 0);
 
   /// For the executor of a user of this analysis.
   std::string device() const { return arrays.executor().onGpu() ? "cuda" : "host"; }

@@ -8,6 +8,7 @@
 #include "runtime/staging.hpp"
 #include "solver/factorizer.hpp"
 #include "solver/late_start.hpp"
+#include "solver/queries.hpp"
 #include "solver/scaled_solve.hpp"
 
 namespace Trigon::core {
@@ -19,9 +20,10 @@ class Factorization<Scalar>::Implementation {
 
   struct State {
     State(const Executor& executor, const AnalyzedPattern& analysis, Statistics& statistics)
-        : factorizer(executor, analysis, analysis.arrays->input, statistics) {}
+        : factorizer(executor, analysis, analysis.arrays->input, statistics), queries(executor, factorizer) {}
 
     Factorizer<T> factorizer;
+    Queries<Scalar> queries;
     ScaledSolve<T> solve;
     Array<T> basis;
   };
@@ -70,7 +72,7 @@ class Factorization<Scalar>::Implementation {
     const WorkScope scope(placed.executor());
     const FewThreads threads(lateStart.waiting());
     const ProfilerRange range("Trigon factor");
-    factored = false;
+    factored = orderShown = false;
     placed->factorizer.factor(values, memory, pattern, asKernelView(nearNullSpace));
     if (direct()) lateStart.keep(values, statistics.entries);
     factored = true;
@@ -87,10 +89,42 @@ class Factorization<Scalar>::Implementation {
 
   /// A preconditioner must not change under an iteration, so only a direct solver moves between solves.
   void beforeSolve(int columns) {
-    if (!direct() || !lateStart.movesFor(secondsToSolve(statistics, columns))) return;
+    if (!direct() || orderShown || !lateStart.movesFor(secondsToSolve(statistics, columns))) return;
     const std::vector<Scalar> values = lateStart.takeValues();
     moveToGpu();
     factor(values.data(), Memory::host, nullptr, {});
+  }
+
+  /// Calls ask(queries), unless the matrix has no rows.
+  void query(const char* refusal, const std::function<void(Queries<Scalar>&)>& ask) {
+    if (!direct()) throw InvalidState(statistics.solver + " " + refusal + ", since it is not a direct solver.");
+    Placed<State>& placed = requireFactor(refusal);
+    if (statistics.rows == 0) return;
+    const WorkScope scope(placed.executor());
+    const FewThreads threads(lateStart.waiting());
+    ask(placed->queries);
+  }
+
+  using Step = std::function<void(Queries<Scalar>&, DenseView<const T>, DenseView<T>)>;
+  void query(const char* refusal, DenseView<const Scalar> b, DenseView<Scalar> x, const Step& step) {
+    query(refusal, [&](Queries<Scalar>& queries) {
+      checkVectors("The right-hand side", b, statistics.rows, b.columns);
+      checkVectors("The solution", x, statistics.rows, b.columns);
+      if (b.columns > 0) step(queries, asKernelView(b), asKernelView(x));
+    });
+  }
+
+  void solveHalf(DenseView<const Scalar> b, DenseView<Scalar> x, Half half) {
+    orderShown = true;
+    query("has no half solves", b, x,
+          [half](Queries<Scalar>& queries, auto from, auto to) { queries.solveHalf(from, to, half); });
+  }
+
+  int schurRows() {
+    const SchurParts<T>* parts = requireFactor("has no Schur complement")->factorizer.schur();
+    if (parts == nullptr)
+      throw InvalidState(statistics.solver + " has no Schur complement without the option \"" + schurRowsKey + "\".");
+    return parts->rows();
   }
 
   const Choice choice;
@@ -102,6 +136,7 @@ class Factorization<Scalar>::Implementation {
   std::shared_ptr<void> valueBuffer;
   LateStart<Scalar> lateStart;
   bool factored = false;
+  bool orderShown = false;  ///< the caller has results in the order of this factor, which a move would change
 };
 
 template <class Scalar>
@@ -197,6 +232,67 @@ void Factorization<Scalar>::nullSpace(DenseView<Scalar> basis) {
   const auto staged = stageVectors(state.executor(), asKernelView(basis), state->basis, false);
   state->factorizer.safeguards()->nullSpace(staged);
   unstageVectors(state.executor(), asKernelView(basis), staged);
+}
+
+template <class Scalar>
+LogDeterminant Factorization<Scalar>::logDeterminant() {
+  LogDeterminant result;
+  implementation_->query("has no determinant", [&](Queries<Scalar>& queries) { result = queries.logDeterminant(); });
+  return result;
+}
+
+template <class Scalar>
+void Factorization<Scalar>::forwardSolve(DenseView<const Scalar> b, DenseView<Scalar> x) {
+  implementation_->solveHalf(b, x, Half::forward);
+}
+
+template <class Scalar>
+void Factorization<Scalar>::backwardSolve(DenseView<const Scalar> b, DenseView<Scalar> x) {
+  implementation_->solveHalf(b, x, Half::backward);
+}
+
+template <class Scalar>
+SparseFactors<Scalar> Factorization<Scalar>::sparseFactors() {
+  SparseFactors<Scalar> result;
+  implementation_->orderShown = true;
+  implementation_->query("has no sparse factors", [&](Queries<Scalar>& queries) { result = queries.sparseFactors(); });
+  return result;
+}
+
+template <class Scalar>
+void Factorization<Scalar>::inverseDiagonal(DenseView<Scalar> diagonal) {
+  implementation_->query("has no inverse", [&](Queries<Scalar>& queries) {
+    checkVectors("The diagonal", diagonal, statistics().rows, 1);
+    queries.inverseDiagonal(asKernelView(diagonal));
+  });
+}
+
+template <class Scalar>
+void Factorization<Scalar>::inverseEntries(Scalar* values, Memory memory) {
+  implementation_->query("has no inverse", [&](Queries<Scalar>& queries) {
+    if (values == nullptr) throw InvalidArgument("The room for the inverse's entries is null.");
+    queries.inverseEntries(values, memory);
+  });
+}
+
+template <class Scalar>
+void Factorization<Scalar>::schurComplement(DenseView<Scalar> complement) {
+  const int rows = implementation_->schurRows();
+  checkVectors("The complement", complement, rows, rows);
+  implementation_->query("has no Schur complement",
+                         [&](Queries<Scalar>& queries) { queries.schurComplement(asKernelView(complement)); });
+}
+
+template <class Scalar>
+void Factorization<Scalar>::condense(DenseView<const Scalar> b, DenseView<Scalar> x) {
+  implementation_->schurRows();
+  implementation_->query("cannot condense", b, x, &Queries<Scalar>::condense);
+}
+
+template <class Scalar>
+void Factorization<Scalar>::expand(DenseView<const Scalar> b, DenseView<Scalar> x) {
+  implementation_->schurRows();
+  implementation_->query("cannot expand", b, x, &Queries<Scalar>::expand);
 }
 
 template <class Scalar>

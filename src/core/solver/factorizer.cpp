@@ -20,8 +20,11 @@ Factorizer<T>::Factorizer(const Executor& executor, const AnalyzedPattern& analy
     : analysis_(analysis),
       statistics_(statistics),
       direct_(method().info.kind == SolverInfo::Kind::direct),
-      given_(executor, input, analysis.choice.options, direct_),
+      given_(executor, analysis.arrays->partition ? analysis.arrays->partition->interior : input,
+             analysis.choice.options, direct_),
       ties_(executor, given_.pattern().rows) {
+  if (const auto& partition = analysis.arrays->partition)
+    schur_.emplace(executor, input, *partition, analysis.choice.options);
   if constexpr (isDouble<T>) {
     if (asksForSingleFactor(analysis.choice.options) && input.pattern.rows > 0) {
       single_ = std::make_shared<SingleFactor<T>>(given_, analysis, statistics);
@@ -97,6 +100,11 @@ void Factorizer<T>::factorFirstOf(const std::vector<Form>& forms) {
 template <class T>
 void Factorizer<T>::factor(const void* values, Memory memory, const PatternView* pattern,
                            const NearNullSpace<T>& nearNullSpace) {
+  if (schur_) {
+    values = schur_->load(values, memory, std::exchange(pattern, nullptr));
+    memory = given_.executor().memory();
+    given_.lendMarginValues(schur_->marginValues());
+  }
   given_.load(values, memory, pattern, [&] { return safeguards_ && safeguards_->workAhead(); });
   if (coarse_) coarse_->renew(nearNullSpace);
   if (given_.pattern().rows == 0) return;
@@ -128,6 +136,23 @@ void Factorizer<T>::factorInFull() {
 }
 
 template <class T>
+void Factorizer<T>::makeFitFor(Use use) {
+  if (single_ || owesFactor_) factorInFull();
+  owesFactor_ = true;
+  if (use >= Use::pattern && prepared().boundary() != nullptr) {
+    if (!method().takes(Form::general)) {
+      owesFactor_ = false;
+      throw InvalidState(method().info.name +
+                         " has set boundary rows apart, so its factor is not the whole matrix's. Use Trigon_Direct.");
+    }
+    factorFirstOf({Form::general});
+  }
+  auto* pivoted = dynamic_cast<PivotedEngine<T>*>(&engine());
+  if (pivoted != nullptr && pivoted->tighten(use == Use::diagonal || use == Use::pattern)) safeguards_->factor();
+  owesFactor_ = false;
+}
+
+template <class T>
 void Factorizer<T>::connect(const PatternView& coupling, const void* values, Halo<T> halo) {
   if (!coarse_) return;
   const auto sum = halo.sum;
@@ -144,8 +169,8 @@ bool Factorizer<T>::solve(DenseView<const T> b, DenseView<T> x, bool adjoint) {
       copyColumns(given_.executor(), vectorsIn(given_.executor(), keptB_, b.rows, b.columns), x);
     }
     if (single_ && single_->tryToSolve(b, x, adjoint)) return true;
-    if (single_ || owesFactor_) factorInFull();
   }
+  if (single_ || owesFactor_) factorInFull();
   if (safeguards_) return safeguards_->solve(b, x, adjoint);
   if (coarse_) coarse_->factor(statistics_);
   TwoLevel<T> preconditioner(numbers_->engine.get(), coarse_ ? &*coarse_ : nullptr);

@@ -6,6 +6,7 @@
 
 #include "direct/safeguards/safeguards.hpp"
 #include "solver/analyzed_pattern.hpp"
+#include "solver/schur.hpp"
 
 namespace Trigon::core {
 
@@ -28,6 +29,13 @@ class Factorizer {
   bool solve(DenseView<const T> b, DenseView<T> x, bool adjoint);
   /// Whether solve() may throw.
   bool checksSolves() const { return single_ || owesFactor_ || (safeguards_ && safeguards_->checksSolves()); }
+  /// What the factor itself has to be good for, without a solve's refinement.
+  enum class Use { elimination, diagonal, pattern, triangles };
+  /// Factors again, if this one is not.
+  void makeFitFor(Use use);
+  const Statistics& statistics() const { return statistics_; }
+  /// Null without Schur rows.
+  const SchurParts<T>* schur() const { return schur_ ? &*schur_ : nullptr; }
   Engine<T>& engine() { return *numbers_->engine; }
   const PreparedMatrix<T>& prepared() const { return numbers_->matrix; }
   /// Null for a preconditioner, without rows, or with a factor in single precision.
@@ -47,12 +55,13 @@ class Factorizer {
   const AnalyzedPattern& analysis_;
   Statistics& statistics_;
   const bool direct_;
-  Matrix<T> given_;
+  std::optional<SchurParts<T>> schur_;
+  Matrix<T> given_;  ///< or its interior
   std::optional<Numbers<T>> numbers_;
   std::unique_ptr<Safeguards<T>> safeguards_;
   std::shared_ptr<SingleFactor<T>> single_;  ///< in place of those two
   Array<T> keptB_;
-  bool owesFactor_ = false;  ///< a solve may have given up single precision, and then failed to factor
+  bool owesFactor_ = false;  ///< it may have failed in the middle of another call
   Ties<T> ties_;
   std::optional<CoarseLevel<T>> coarse_;
 };

@@ -8,6 +8,7 @@
 #include "iterative/cg/general_iteration.hpp"
 #include "solver/placed.hpp"
 #include "solver/single_factor.hpp"
+#include "sparse/partition.hpp"
 #include "vendor/cusolver_cholesky.hpp"
 #include "vendor/cusparse_ic0.hpp"
 
@@ -67,6 +68,7 @@ Method multifrontal(std::string name, std::vector<Form> forms) {
   method.forms = std::move(forms);
   for (OptionSpec& spec : spreadOptions()) method.info.options.push_back(std::move(spec));
   method.info.options.push_back(precisionOption());
+  method.info.options.push_back(schurOption());
 #define SET_MULTIFRONTAL(T) std::get<Makers<T>>(method.makers).engine = makeMultifrontal<T>;
   TRIGON_FOR_KERNEL_SCALARS(SET_MULTIFRONTAL)
   return method;

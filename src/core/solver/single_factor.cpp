@@ -16,7 +16,8 @@ OptionSpec precisionOption() {
 }
 
 bool asksForSingleFactor(const Options& options) {
-  return options.count(nullPivotsKey) > 0 && isSetTo(options, precisionOption().name, std::string("single"));
+  return isSetTo(options, schurRowsKey, std::vector<int>()) &&
+         isSetTo(options, precisionOption().name, std::string("single"));
 }
 
 template <class T>

@@ -3,7 +3,7 @@
 
 #include "Trigon/core/errors.hpp"
 #include "runtime/algorithms.hpp"
-#include "runtime/for_each.cuh"
+#include "runtime/repeat.cuh"
 #include "runtime/scalar.hpp"
 #include "runtime/staging.hpp"
 #include "sparse/input_pattern.hpp"
@@ -209,6 +209,22 @@ void sumSources(const InputPattern& input, bool oneTriangle, const T* given, T* 
 
 #define INSTANTIATE(T) template void sumSources(const InputPattern&, bool, const T*, T*);
 TRIGON_FOR_KERNEL_SCALARS(INSTANTIATE)
+
+void repeatPattern(InputPattern& input, int copies) {
+  Pattern& pattern = input.pattern;
+  const int given = static_cast<int>(input.columns().size());
+  const int entries = pattern.entries();
+  const auto shift = [&](Array<int>& array, int step, Repeat how = Repeat::inRow) {
+    repeat(*pattern.executor, array, copies, how, Shift<int>{step});
+  };
+  shift(pattern.offsets, entries, Repeat::asOffsets);
+  shift(input.givenOffsets, given, Repeat::asOffsets);
+  shift(input.sourceStart, static_cast<int>(input.sources.size()), Repeat::asOffsets);
+  for (Array<int>* rows : {&pattern.columns, &pattern.longRows, &input.givenColumns}) shift(*rows, pattern.rows);
+  for (Array<int>* positions : {&pattern.diagonal, &pattern.mirror}) shift(*positions, entries);
+  shift(input.sources, given);
+  pattern.rows *= copies;
+}
 
 std::int64_t InputPattern::bytes() const {
   std::size_t total = 0;

@@ -67,6 +67,9 @@ void checkSizes(const PatternView& view);
 /// The view's offsets where the executor can read them, copied to `buffer` if need be.
 OffsetReader stageOffsets(const Executor& executor, const PatternView& view, Array<char>& buffer);
 
+/// Makes it the pattern of so many copies along a diagonal.
+void repeatPattern(InputPattern& input, int copies);
+
 /// Throws InvalidArgument if the view is not well-formed compressed rows.
 InputPattern readPattern(const Executor& executor, const PatternView& view);
 

@@ -68,6 +68,9 @@ class Matrix {
   bool oneTriangle() const { return oneTriangle_; }
   /// One for each entry of pattern().
   const T* values() const { return values_; }
+  /// For each entry of the pattern's margin, its value, and then the conjugate of its mirror image's.
+  const T* marginValues() const { return marginValues_; }
+  void lendMarginValues(const T* values) { marginValues_ = values; }
   /// 1 / sqrt|a(i,i)|, which scales the diagonal to one. It is 1 where the diagonal is zero.
   const RealOf<T>* scales() const { return scales_.data(); }
   const Survey& survey() const { return survey_; }
@@ -86,6 +89,7 @@ class Matrix {
   bool oneTriangle_, borrows_;
   PatternComparison comparison_;
   const T* values_ = nullptr;
+  const T* marginValues_ = nullptr;
   Array<T> own_, staged_;
   Array<RealOf<T>> scales_;
   Survey survey_;

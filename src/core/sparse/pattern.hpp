@@ -5,6 +5,15 @@
 
 namespace Trigon::core {
 
+/// More rows below a matrix, and their mirror images beside it, which a factorization carries along and does not
+/// eliminate.
+struct Margin {
+  int rows = 0;
+  Array<int> offsets, columns;
+
+  int entries() const { return static_cast<int>(columns.size()); }
+};
+
 /// Compressed rows with both triangles and the whole diagonal, sorted, without repeats, in the executor's memory.
 struct Pattern {
   const Executor* executor = nullptr;
@@ -15,6 +24,7 @@ struct Pattern {
   Array<int> mirror;    ///< for each entry (i, j), the position of (j, i)
   Array<int> longRows;  ///< those that have more than `longRow` entries, and many times the average
   int longRow = 0;
+  Margin margin = {};
 
   int entries() const { return static_cast<int>(columns.size()); }
   Pattern lendTo(const Executor& other) const {
@@ -25,7 +35,8 @@ struct Pattern {
             diagonal.lendTo(other),
             mirror.lendTo(other),
             longRows.lendTo(other),
-            longRow};
+            longRow,
+            {margin.rows, margin.offsets.lendTo(other), margin.columns.lendTo(other)}};
   }
 };
 

@@ -94,8 +94,8 @@ void PreparedMatrix<T>::update(Units units) {
 }
 
 template <class T>
-void PreparedMatrix<T>::permuteRows(const std::vector<int>& rows) {
-  permutation_.emplace(given_, rows);
+void PreparedMatrix<T>::permuteRows(const std::vector<int>& rows, bool wholePattern) {
+  permutation_.emplace(given_, rows, wholePattern || given_.oneTriangle());
   update(units_);
 }
 

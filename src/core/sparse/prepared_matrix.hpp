@@ -35,7 +35,7 @@ class PreparedMatrix {
   /// In place of update(), for an engine that prepares the matrix by itself.
   void takeAsGiven(Units units) { units_ = units; }
   /// From now on, row i is row rows[i] of the given matrix, and the pattern follows. Only for the general form.
-  void permuteRows(const std::vector<int>& rows);
+  void permuteRows(const std::vector<int>& rows, bool wholePattern);
 
   Form form() const { return preparation_.form; }
   const Matrix<T>& given() const { return given_; }

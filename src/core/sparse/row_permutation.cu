@@ -6,12 +6,11 @@
 namespace Trigon::core {
 namespace {
 
-/// Only entries that the caller stored move. The mirror images that make a pattern canonical would be needless fill.
-Pattern permute(const InputPattern& input, bool oneTriangle, const int* rows) {
+Pattern permute(const InputPattern& input, bool wholePattern, const int* rows) {
   const Executor& executor = *input.pattern.executor;
   const int n = input.pattern.rows;
-  const int* offsets = (oneTriangle ? input.pattern.offsets : input.offsets()).data();
-  const Array<int>& stored = oneTriangle ? input.pattern.columns : input.columns();
+  const int* offsets = (wholePattern ? input.pattern.offsets : input.offsets()).data();
+  const Array<int>& stored = wholePattern ? input.pattern.columns : input.columns();
   Array<int> startArray(executor, n + std::size_t{1});
   Array<int> columnArray(executor, stored.size());
   int* starts = startArray.data();
@@ -48,9 +47,9 @@ Array<int> findSources(const Pattern& given, const Pattern& permuted, const int*
 }  // namespace
 
 template <class T>
-RowPermutation<T>::RowPermutation(const Matrix<T>& matrix, const std::vector<int>& rows)
+RowPermutation<T>::RowPermutation(const Matrix<T>& matrix, const std::vector<int>& rows, bool wholePattern)
     : rows_(matrix.executor(), rows) {
-  pattern_ = permute(matrix.input(), matrix.oneTriangle(), rows_.data());
+  pattern_ = permute(matrix.input(), wholePattern, rows_.data());
   sources_ = findSources(matrix.pattern(), pattern_, rows_.data());
 }
 

@@ -10,8 +10,9 @@ namespace Trigon::core {
 template <class T>
 class RowPermutation {
  public:
-  /// Row i is row rows[i] of the matrix.
-  RowPermutation(const Matrix<T>& matrix, const std::vector<int>& rows);
+  /// Row i is row rows[i] of the matrix. Unless the `wholePattern` is wanted, only entries that the caller stored move:
+  /// the mirror images that make a pattern canonical would be needless fill.
+  RowPermutation(const Matrix<T>& matrix, const std::vector<int>& rows, bool wholePattern);
 
   const Pattern& pattern() const { return pattern_; }
   const Array<int>& rows() const { return rows_; }

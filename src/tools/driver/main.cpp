@@ -2,6 +2,7 @@
 #include <Tpetra_Core.hpp>
 #include <array>
 #include <cmath>
+#include <list>
 #include <utility>
 
 #include "Trigon/Register.hpp"
@@ -45,9 +46,26 @@ io::Vectors<Scalar> sendColumns(const Communicator& comm, const mpi::Route& rout
 }
 
 template <class Scalar>
+using Outputs = std::vector<std::pair<std::string, io::Vectors<Scalar>>>;
+
+/// None takes its place until all are written.
+template <class Scalar>
+void write(const Outputs<Scalar>& outputs) {
+  std::list<io::FileWriter> files;
+  for (const auto& [path, vectors] : outputs) io::writeVectors(files.emplace_back(path), vectors);
+  for (io::FileWriter& file : files) file.commit();
+}
+
+template <class Scalar>
 void run(const Communicator& comm, const Request& request, const Settings& settings, Input input, Report& report) {
   using Objects = tpetra::TpetraObjects<Scalar>;
   const io::Vectors<double> points = std::move(input.coordinates);
+  System<Scalar> system;
+  system.schurRows = std::move(input.schurRows);
+  std::size_t schurRows = system.schurRows.size();
+  comm.broadcast(0, schurRows);
+  system.schurRows.resize(schurRows);
+  comm.broadcastBytes(0, system.schurRows.data(), schurRows * sizeof(std::int64_t));
   Problem<Scalar> problem;
   comm.together([&] {
     if (comm.rank() == 0) problem = Problem<Scalar>(std::move(input));
@@ -69,7 +87,6 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
           ? nodes
           : tpetra::consecutiveMap(adapters::localSize(*nodes) * (report.rows / nodeCount), nodes->getComm());
   const mpi::Route rows = dealing(comm, adapters::localSize(*map));
-  System<Scalar> system;
   report.time("distribute", [&] {
     system.a = Objects::matrix({map}, dealRows(comm, problem.a, adapters::localSize(*map)));
     system.b = Objects::vectors(map, sendColumns(comm, rows, problem.b, report.rightHandSides));
@@ -90,22 +107,26 @@ void run(const Communicator& comm, const Request& request, const Settings& setti
     comm.broadcast(0, report.errors);
     return report.errors.residual;
   };
+  if (!request.inverseDiagonal.empty()) system.inverseDiagonal = Objects::vectors(map, {0, 1});
   solveSystem(system, request, settings, report);
 
-  system.residual();
+  report.errors = {NAN, NAN};
+  if (request.solves()) system.residual();
   if (!report.failure.empty()) return;
-  if (std::isnan(report.errors.backward)) throw InvalidArgument("The solution is not finite.");
+  if (request.solves() && std::isnan(report.errors.backward)) throw InvalidArgument("The solution is not finite.");
   if (report.errors.backward > report.allowed.backward || report.errors.residual > report.allowed.residual) {
     report.failure = "returned a wrong answer";
     return;
   }
+  Outputs<Scalar> outputs;
+  if (!request.output.empty()) outputs.emplace_back(request.output, std::move(x));
+  if (!request.inverseDiagonal.empty())
+    outputs.emplace_back(request.inverseDiagonal,
+                         sendColumns(comm, rows.reversed(), Objects::localPart(*system.inverseDiagonal), 1));
+  if (const auto size = static_cast<int>(schurRows); size > 0)
+    outputs.emplace_back(request.schur, io::Vectors<Scalar>{size, size, std::move(system.schur)});
   comm.together([&] {
-    if (comm.rank() != 0 || request.output.empty()) return;
-    report.time("write", [&] {
-      io::FileWriter file(request.output);
-      io::writeVectors(file, x);
-      file.commit();
-    });
+    if (comm.rank() == 0 && !outputs.empty()) report.time("write", [&] { write(outputs); });
   });
 }
 

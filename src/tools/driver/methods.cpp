@@ -66,6 +66,7 @@ void reportOn(const Teuchos::Describable& method, Report& report) {
   report.description = method.description();
   report.factorEntries = statistics.factorEntries;
   report.factorFlops = statistics.factorFlops;
+  report.peakBytes = statistics.peakBytes;
   report.shift = statistics.shift;
   report.coarseRows = statistics.coarseRows;
   if (statistics.conditionEstimate == 0) return;
@@ -76,7 +77,7 @@ void reportOn(const Teuchos::Describable& method, Report& report) {
 }
 
 template <class Scalar>
-void solveDirectly(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
+void solveDirectly(System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
   if (!Factories<Scalar>::hasSolver(request.solver)) {
     throw InvalidArgument("There is no solver \"" + request.solver + "\". The solvers are " +
                           namesOf(core::SolverInfo::Kind::direct) + "Trigon_CG, CG, " + Factories<Scalar>::stockNote +
@@ -92,17 +93,36 @@ void solveDirectly(const System<Scalar>& system, const Request& request, const S
   report.allowed = {1e-8, isFactorization(request.solver) ? HUGE_VAL : 1e-4};
   Recipient recipient{solver->name(), solver->getValidParameters()->sublist(solver->name())};
   // The report's backward error is that of A x = b, and the exit status vouches for it.
-  for (const char* key : {"Transpose", "Trans", core::inaccurateSolvesKey}) recipient.valid.remove(key, false);
+  for (const char* key : {"Transpose", "Trans", core::inaccurateSolvesKey, core::schurRowsKey})
+    recipient.valid.remove(key, false);
   settings.deliver({&recipient});
   const auto list = Teuchos::parameterList("Amesos2");
+  if (!request.inverseDiagonal.empty() && recipient.valid.isParameter(core::gatherKey))
+    list->sublist(solver->name()).set(core::gatherKey, "always");
   list->sublist(solver->name()).setParameters(recipient.values);
   solver->setParameters(list);
 
-  timePhase(report, "analyze", [&] { solver->symbolicFactorization(); });
-  timePhase(report, "factor", [&] { solver->numericFactorization(); });
-  timePhase(report, "solve", [&] { solver->solve(system.x.get(), system.b.get()); });
+  auto* factors = dynamic_cast<DirectFactors<Scalar, Vectors<Scalar>>*>(solver.get());
+  if (!request.schur.empty()) {
+    timePhase(report, "schur", [&] {
+      factors->setSchurRows(system.schurRows);
+      solver->numericFactorization();
+      system.schur = factors->schurComplement();
+    });
+  }
+  if (request.solves()) {
+    if (!request.schur.empty()) factors->setSchurRows({});
+    timePhase(report, "analyze", [&] { solver->symbolicFactorization(); });
+    timePhase(report, "factor", [&] { solver->numericFactorization(); });
+    timePhase(report, "solve", [&] { solver->solve(system.x.get(), system.b.get()); });
+  }
+  if (!request.inverseDiagonal.empty())
+    timePhase(report, "invert", [&] { factors->inverseDiagonal(*system.inverseDiagonal); });
   if (const std::size_t entries = solver->getStatus().getNnzLU(); entries > 0) report.factorEntries = entries;
   reportOn(*solver, report);
+  // The determinant would give up a factor in single precision.
+  if (factors != nullptr && request.json && !dynamic_cast<const Reporter&>(*solver).statistics().singleFactor)
+    report.determinant = factors->logDeterminant();
 }
 
 template <class Scalar>
@@ -255,7 +275,9 @@ Settings::Names methodsInUse(const Request& request, const Settings& settings) {
 }
 
 template <class Scalar>
-void solveSystem(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
+void solveSystem(System<Scalar>& system, const Request& request, const Settings& settings, Report& report) {
+  if ((!request.schur.empty() || !request.inverseDiagonal.empty()) && !isDirectSolver(request.solver))
+    throw InvalidArgument("--schur and --inverse-diagonal need one of Trigon's direct solvers.");
   report.device = Trigon::detail::isCuda<tpetra::Map::execution_space> ? "cuda" : "host";
   if (isBelosCg(request.solver)) {
     solveWithBelosCg(system, request, settings, report);
@@ -266,7 +288,7 @@ void solveSystem(const System<Scalar>& system, const Request& request, const Set
   }
 }
 
-#define INSTANTIATE(Scalar) template void solveSystem(const System<Scalar>&, const Request&, const Settings&, Report&);
+#define INSTANTIATE(Scalar) template void solveSystem(System<Scalar>&, const Request&, const Settings&, Report&);
 TRIGON_IF_DOUBLE(INSTANTIATE)
 TRIGON_IF_COMPLEX_DOUBLE(INSTANTIATE)
 

@@ -18,6 +18,10 @@ struct System {
   Teuchos::RCP<const Tpetra::MultiVector<double>> coordinates;  ///< or null
   /// Errors::residual of the present x. Collective.
   std::function<double()> residual;
+
+  std::vector<std::int64_t> schurRows;
+  std::vector<Scalar> schur;
+  Teuchos::RCP<Tpetra::MultiVector<Scalar>> inverseDiagonal;  ///< or null
 };
 
 /// Whether this is the name of a solver or a preconditioner.
@@ -31,6 +35,6 @@ Settings::Names methodsInUse(const Request& request, const Settings& settings);
 
 /// Collective. Fills in what the report says about the methods.
 template <class Scalar>
-void solveSystem(const System<Scalar>& system, const Request& request, const Settings& settings, Report& report);
+void solveSystem(System<Scalar>& system, const Request& request, const Settings& settings, Report& report);
 
 }  // namespace Trigon::driver

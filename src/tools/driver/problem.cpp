@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 
 #include "Trigon/core/options.hpp"
@@ -11,10 +12,24 @@
 namespace Trigon::driver {
 
 Input readInput(const Request& request, bool impliedTriangle) {
-  for (const std::string& path : {request.matrix, request.rhs, request.coordinates, request.parameters}) {
-    if (io::isSameFile(request.output, path)) throw InvalidArgument("--output would replace the input " + path + ".");
+  std::vector<std::string> taken{request.matrix, request.rhs, request.coordinates, request.parameters,
+                                 request.schurRows};
+  const std::size_t inputs = taken.size();
+  for (const auto& [option, output] : {std::pair("--output", request.output),
+                                       {"--inverse-diagonal", request.inverseDiagonal},
+                                       {"--schur", request.schur}}) {
+    if (output.empty()) continue;
+    for (std::size_t k = 0; k < taken.size(); ++k) {
+      const bool same = io::isSameFile(output, taken[k]) ||
+                        (k >= inputs && std::filesystem::absolute(output).lexically_normal() ==
+                                            std::filesystem::absolute(taken[k]).lexically_normal());
+      if (same)
+        throw InvalidArgument(option +
+                              (k < inputs ? " would replace the input " : std::string(" would replace the output ")) +
+                              taken[k] + ".");
+    }
+    io::FileWriter::probe(taken.emplace_back(output));
   }
-  if (!request.output.empty()) io::FileWriter::probe(request.output);
   Input input;
   if (request.gallery.empty()) {
     const bool asGiven = core::equalIgnoringCase(request.solver, "Trigon_LU");
@@ -31,6 +46,7 @@ Input readInput(const Request& request, bool impliedTriangle) {
   const int rows = std::visit([](const auto& a) { return a.rows; }, input.matrix);
   if (!request.rhs.empty()) input.rhs = io::readVectors(request.rhs, rows);
   if (!request.coordinates.empty()) input.coordinates = io::readCoordinates(request.coordinates, rows);
+  if (!request.schurRows.empty()) input.schurRows = io::readRows(request.schurRows, rows);
   return input;
 }
 

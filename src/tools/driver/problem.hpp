@@ -14,12 +14,13 @@ struct Input {
   io::AnyMatrix matrix;
   std::optional<io::AnyVectors> rhs;
   io::Vectors<double> coordinates;
+  std::vector<std::int64_t> schurRows;
   std::vector<std::string> warnings;
 
   bool isComplex() const { return matrix.index() == 1 || (rhs && rhs->index() == 1); }
 };
 
-/// Also makes sure that the output can be written, before any time goes into a solve.
+/// Also makes sure that the outputs can be written, before any time goes into a solve.
 Input readInput(const Request& request, bool impliedTriangle);
 
 /// Of the worst column. Both are NaN if x is not finite.

@@ -31,7 +31,8 @@ Json toJson(const core::Inertia& inertia) {
 
 Json toJson(const Report& report) {
   Json seconds = Json::object();
-  for (const auto& [phase, time] : report.seconds) seconds[phase] = time;
+  for (const auto& [step, time] : report.seconds) seconds[step] = time;
+  const std::complex<double> phase = report.determinant.value_or(core::LogDeterminant()).phase;
   return {{"matrix", report.matrix},
           {"scalar", report.scalar},
           {"rows", report.rows},
@@ -48,9 +49,14 @@ Json toJson(const Report& report) {
           {"backward_error", report.errors.backward},
           {"factor_entries", orNull(report.factorEntries)},
           {"factor_flops", orNull(report.factorFlops)},
+          {"peak_bytes", orNull(report.peakBytes)},
           {"condition_estimate", orNull(report.conditionEstimate)},
           {"rank", orNull(report.rank)},
           {"inertia", report.inertia ? toJson(*report.inertia) : Json()},
+          {"log_determinant", report.determinant ? Json(report.determinant->logModulus) : Json()},
+          {"determinant_phase", !report.determinant       ? Json()
+                                : report.scalar == "real" ? Json(phase.real())
+                                                          : Json{phase.real(), phase.imag()}},
           {"shift", orNull(report.shift)},
           {"coarse_rows", orNull(report.coarseRows)},
           {"seconds", seconds}};
@@ -66,7 +72,7 @@ void printText(const Report& report) {
   line("device") << report.device << ", " << report.ranks << (report.ranks == 1 ? " rank\n" : " ranks\n");
   if (!report.description.empty()) line("details") << report.description << '\n';
   if (report.iterations > 0) line("iterations") << report.iterations << '\n';
-  line("backward error") << report.errors.backward << '\n';
+  if (!std::isnan(report.errors.backward)) line("backward error") << report.errors.backward << '\n';
   line("seconds");
   const char* separator = "";
   for (const auto& [phase, time] : report.seconds) std::cout << std::exchange(separator, ", ") << phase << ' ' << time;

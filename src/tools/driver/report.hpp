@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "Trigon/core/conjugate_gradient.hpp"
+#include "Trigon/core/factorization.hpp"
 #include "tools/driver/problem.hpp"
 
 namespace Trigon::driver {
@@ -26,7 +27,8 @@ struct Report {
   std::string preconditioner;  ///< empty for none
   std::string device;
   std::string description;  ///< of the factorization, if it is Trigon's
-  std::optional<std::int64_t> factorEntries;
+  std::optional<std::int64_t> factorEntries, peakBytes;
+  std::optional<core::LogDeterminant> determinant;
   std::optional<double> factorFlops;
   std::optional<double> shift;
   std::optional<double> conditionEstimate;

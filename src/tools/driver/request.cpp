@@ -22,6 +22,10 @@ bool parseCommandLine(int argc, char** argv, bool speaker, Request& request) {
   add("--coordinates", request.coordinates, "FILE",
       "For a coarse level: a row for each node or unknown, and a column for each axis");
   add("--output", request.output, "FILE", "Where to write the solution");
+  add("--inverse-diagonal", request.inverseDiagonal, "FILE", "Where to write the diagonal of the inverse");
+  CLI::Option* schurRows = add("--schur-rows", request.schurRows, "FILE", "An array of rows, counted from 1");
+  schurRows->needs(
+      add("--schur", request.schur, "FILE", "Where to write the Schur complement on those rows")->needs(schurRows));
   add("--solver", request.solver, "NAME", "A direct solver, Trigon's or Amesos2's; Trigon_CG; or CG for Belos")
       ->capture_default_str();
   add("--preconditioner", request.preconditioner, "NAME", "For either CG: Trigon's, Ifpack2's, or none");

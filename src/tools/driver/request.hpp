@@ -14,11 +14,16 @@ struct Request {
   std::string rhs;
   std::string coordinates;
   std::string output;
+  std::string inverseDiagonal;
+  std::string schurRows, schur;
   std::string solver = "Trigon_Direct";
   std::string preconditioner;
   std::string parameters;
   std::vector<std::string> settings;  ///< each KEY=VALUE
   bool json = false;
+
+  /// A matrix that is only there for its Schur complement may be singular.
+  bool solves() const { return schur.empty() || !rhs.empty() || !output.empty() || !inverseDiagonal.empty(); }
 };
 
 /// Fills in the request. False if it asked only for the help or the version, which a speaker prints.

@@ -211,6 +211,22 @@ Vectors<double> readCoordinates(const std::string& path, int unknowns) {
   return std::get<Vectors<double>>(readVectorsBody<double>(scanner));
 }
 
+std::vector<std::int64_t> readRows(const std::string& path, int rows) {
+  Scanner scanner(path);
+  const Header& header = scanner.header();
+  if (header.complex || std::min(header.rows, header.columns) != 1 || std::max(header.rows, header.columns) > rows)
+    scanner.file().failAtLine("a list of rows is one column of 1 to " + to_string(rows) + " integers");
+  const AnyVectors numbers = readVectorsBody<double>(scanner);
+  std::vector<std::int64_t> list;
+  for (const double number : std::get<Vectors<double>>(numbers).values) {
+    if (number < 1 || number > rows || number != std::floor(number))
+      throw InvalidArgument(path + ": entry " + to_string(list.size() + 1) + " is not a row from 1 to " +
+                            to_string(rows));
+    list.push_back(static_cast<std::int64_t>(number) - 1);
+  }
+  return list;
+}
+
 template <class Scalar>
 void writeVectors(FileWriter& file, const Vectors<Scalar>& vectors) {
   constexpr std::size_t chunkBytes = 1 << 16;

@@ -26,6 +26,9 @@ AnyVectors readVectors(const std::string& path, int rows);
 /// Reads 1 to 3 columns, with a row for each unknown or for each node of up to six.
 Vectors<double> readCoordinates(const std::string& path, int unknowns);
 
+/// Reads one row or column of row numbers that count from 1, and counts them from 0.
+std::vector<std::int64_t> readRows(const std::string& path, int rows);
+
 /// Writes an array with the digits that give the same values back. Scalar is double or Complex.
 template <class Scalar>
 void writeVectors(FileWriter& file, const Vectors<Scalar>& vectors);

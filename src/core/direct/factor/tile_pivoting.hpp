@@ -198,6 +198,12 @@ class SweptTile {
     record.found = static_cast<float>(magnitude(found));
     record.row = log_.rows[k];
     record.column = log_.columns[k];
+    record.step = static_cast<std::uint8_t>(k);
+    a_.determinants[front_.firstColumn + corner() + k] =
+        !pair ? pivot
+        : weights.offset < 0
+            ? T(1)
+            : PairPivot<T>(a_, entries_ + column * stride_, entries_ + row * stride_, column, row).determinant();
     a_.pivots[front_.firstColumn + corner() + k] = weights.pivot;
     if (general) scales_[k] = -inverseOf(pivot);
     return weights;

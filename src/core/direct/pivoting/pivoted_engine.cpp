@@ -30,6 +30,7 @@ struct Elimination {
   void forEachPivot(const Visit& visit) const {
     for (int f = 0; f < tree.fronts(); ++f) {
       const auto positionAt = [&](int r) {
+        r = std::min(r, tree.pivots(f) + tree.updateRows(f) - 2);  // a margin's rows are no partners
         return r < tree.pivots(f) ? tree.firstColumn[f] + r : tree.rows[tree.rowStart[f] + r - tree.pivots(f)];
       };
       for (int k = tree.firstColumn[f]; k < tree.firstColumn[f + 1]; ++k) {
@@ -95,8 +96,28 @@ bool PivotedEngine<T>::scaleAnew() {
 template <class T>
 bool PivotedEngine<T>::limitGrowthFor(double least) {
   const double before = limit_;
-  limit_ = std::clamp(tuning::slowestContraction * least / epsilon<T>, tuning::tightGrowth<T>, tuning::mostGrowth<T>);
+  limit_ = std::clamp(tuning::slowestContraction * least / epsilon<T>, tuning::tightGrowth<T>, loosestLimit_);
   return summary_.growth > limit_ && summary_.growth <= before;
+}
+
+template <class T>
+bool PivotedEngine<T>::tighten(bool wholePattern) {
+  loosestLimit_ = tuning::tightGrowth<T>;
+  const bool grown = limitGrowthFor(0);
+  if (!wholePattern || std::exchange(wholePattern_, true) || matrix_.permutation() == nullptr ||
+      matrix_.given().input().canonical())
+    return grown;
+  permuteRows(matrix_.permutation()->rows().toVector());
+  return true;
+}
+
+template <class T>
+void PivotedEngine<T>::permuteRows(const std::vector<int>& rows) {
+  planned_ = false;
+  engine_.drop();
+  postponed_.reset();
+  ownBase_ = std::make_unique<FactorPlan>();
+  matrix_.permuteRows(rows, wholePattern_);
 }
 
 template <class T>
@@ -104,10 +125,7 @@ void PivotedEngine<T>::pairRows() {
   planned_ = false;
   postponed_.reset();
   Partners partners = findPartners(matrix_, plan().order.data());
-  if (partners.lopsided && twoSided()) {
-    ownBase_ = std::make_unique<FactorPlan>();
-    matrix_.permuteRows(matchRows(matrix_.given(), balance_.factors()).rows);
-  }
+  if (partners.lopsided && twoSided()) permuteRows(matchRows(matrix_.given(), balance_.factors()).rows);
   if (plan().empty()) {
     ownBase_ = std::make_unique<FactorPlan>(matrix_.pattern(), options_, Usage{sizeof(T)}, statistics_);
     partners = findPartners(matrix_, plan().order.data());

@@ -27,6 +27,11 @@ class PivotedEngine final : public DirectEngine<T> {
   /// Sets the limit on growth that suits this least singular value. Returns whether the factor is above it.
   bool limitGrowthFor(double least);
 
+  /// From now on keeps the growth so low that the factor is accurate by itself, and with `wholePattern` permutes the
+  /// mirror images of stored entries too. Returns whether the present factor falls short of that.
+  bool tighten(bool wholePattern);
+
+  Multifrontal<T>& multifrontal() { return engine_; }
   const PivotSummary& summary() const { return summary_; }
   /// The row and the column of each null pivot, which was replaced by one.
   std::vector<std::pair<int, int>> nullPivots() const;
@@ -41,6 +46,7 @@ class PivotedEngine final : public DirectEngine<T> {
  private:
   bool twoSided() const { return matrix_.form() == Form::general; }
   const FactorPlan& plan() const { return postponed_ ? *postponed_ : ownBase_ ? *ownBase_ : shared_; }
+  void permuteRows(const std::vector<int>& rows);
   /// Starts over from the order for least fill, and gives the weak rows partners.
   void pairRows();
   /// Moves each to the row that it harmed most, or to the end of that row's front.
@@ -59,7 +65,8 @@ class PivotedEngine final : public DirectEngine<T> {
   std::unique_ptr<FactorPlan> postponed_;
   Multifrontal<T> engine_;
   PivotSummary summary_;
-  double limit_ = tuning::mostGrowth<T>;
+  double limit_ = tuning::mostGrowth<T>, loosestLimit_ = limit_;
+  bool wholePattern_ = false;
   bool planned_ = false;
   bool stale_ = false;  ///< the plan was made for earlier values
   int attempt_ = 0;     ///< the next scaling to try

@@ -27,7 +27,10 @@ struct Distribute {
   TRIGON_HOST_DEVICE void operator()(int k) const {
     const Place owner = places[columns[k]];
     const int permutedRow = places[columns[mirror[k]]].position;
-    if (permutedRow < owner.position) return;
+    if (permutedRow >= owner.position) place(owner, permutedRow, k);
+  }
+
+  TRIGON_HOST_DEVICE void place(Place owner, int permutedRow, int k) const {
     const Front& front = fronts[owner.front];
     const int column = owner.position - front.firstColumn;
     int row = permutedRow - front.firstColumn;
@@ -44,11 +47,25 @@ struct Distribute {
   }
 };
 
+struct DistributeMargin {
+  Distribute distribute;
+  const int* offsets;
+  const int* columns;
+  int rows, entries;
+
+  TRIGON_HOST_DEVICE void operator()(int k) const {
+    distribute.place(distribute.places[columns[k]], distribute.rows + rowOf(offsets, rows, k),
+                     k - entries - distribute.rows - 1);
+  }
+};
+
 }  // namespace
 
 void distributeEntries(FactorPlan& plan, const Pattern& pattern, int tiles) {
   const Executor& executor = *pattern.executor;
-  const std::int64_t count = (pattern.entries() - pattern.rows) / 2 + 2 * std::int64_t{pattern.rows};
+  const Margin& margin = pattern.margin;
+  const int marginEntries = plan.marginRows > 0 ? margin.entries() : 0;
+  const std::int64_t count = (pattern.entries() - pattern.rows) / 2 + 2 * std::int64_t{pattern.rows} + marginEntries;
   if (count >= std::numeric_limits<int>::max())
     throw InvalidArgument("The matrix has too many rows for 32-bit indices.");
   Array<Place> placeArray(executor, pattern.rows);
@@ -71,11 +88,16 @@ void distributeEntries(FactorPlan& plan, const Pattern& pattern, int tiles) {
   plan.entryStart.fillBytes(0);
   Distribute distribute{pattern.columns.data(), pattern.mirror.data(),      places,  fronts,
                         plan.updateRows.data(), plan.entryStart.data() + 1, nullptr, pattern.rows};
-  forEach(executor, pattern.entries(), distribute);
+  const auto pass = [&] {
+    forEach(executor, pattern.entries(), distribute);
+    forEach(executor, marginEntries,
+            DistributeMargin{distribute, margin.offsets.data(), margin.columns.data(), margin.rows, marginEntries});
+  };
+  pass();
   exclusiveScan(executor, distribute.cursors, tiles);
   plan.entries = Array<TileEntry>(executor, count);
   distribute.entries = plan.entries.data();
-  forEach(executor, pattern.entries(), distribute);
+  pass();
 }
 
 }  // namespace Trigon::core

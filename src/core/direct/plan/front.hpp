@@ -108,7 +108,7 @@ TRIGON_HOST_DEVICE void forEachSharedChild(const ChildSegment* segments, int a, 
 
 /// An entry of A, or of the border, in a tile.
 struct alignas(8) TileEntry {
-  int source;    ///< its position in the canonical matrix; for the border, its column less the rows + 1
+  int source;    ///< its position in the canonical matrix; for the margin and then the border, counted back from -2
   int position;  ///< row + 64 * column
 };
 

@@ -58,6 +58,9 @@ inline constexpr int mostPhases = 16;
 /// Workspace is placed in quadratic time, in pieces of the factor's size over this, unless a single array is larger.
 inline constexpr int regionsPerFactor = 256;
 
+/// A launch of a selected inversion takes new workspace up to the factor's size over this.
+inline constexpr int inverseLaunchesPerFactor = 4;
+
 /// Block rows this close to a solve task's own are on the critical path, so it polls for them without pause.
 inline constexpr int urgentBlockRows = 2;
 

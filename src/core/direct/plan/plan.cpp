@@ -3,26 +3,37 @@
 #include <algorithm>
 
 #include "direct/plan/layout.hpp"
+#include "direct/plan/margin.hpp"
 #include "direct/spread/choice.hpp"
 
 namespace Trigon::core {
 
 FactorPlan::FactorPlan(const Pattern& pattern, const Options& options, const Usage& usage, Statistics& statistics) {
-  if (!usage.rowsWillMove)
-    *this =
-        FactorPlan(pattern, buildAssemblyTree(pattern, options, true).reportTo(statistics), options, usage.scalarBytes);
+  if (usage.rowsWillMove) return;
+  const Executor& executor = *pattern.executor;
+  const AssemblyTree tree = buildAssemblyTree(pattern, options, true, usage.copies);
+  Machine machine = Machine::of(executor.onGpu());
+  machine.spareScalars /= usage.copies;
+  machine.lightTasks /= usage.copies;
+  *this = FactorPlan(pattern, tree, machine,
+                     Choices(executor, options).staysWhole(tree, std::int64_t{usage.scalarBytes} * usage.copies));
+  if (usage.copies > 1) repeatPlan(*this, executor, usage.copies);
+  outline.reportTo(statistics);
 }
 
 FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Options& options, int scalarBytes)
     : FactorPlan(pattern, tree, Machine::of(pattern.executor->onGpu()),
                  Choices(*pattern.executor, options).staysWhole(tree, scalarBytes)) {}
 
-FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const Machine& machine, bool whole)
-    : order(*pattern.executor, tree.order),
-      updateRows(*pattern.executor, tree.rows),
-      outline{{}, {}, tree.parent, {}, {}, tree.ordering, tree.factorEntries, tree.factorFlops},
-      rows(pattern.rows) {
+FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& plain, const Machine& machine, bool whole)
+    : order(*pattern.executor, plain.order),
+      outline{{}, {}, plain.parent, {}, {}, plain.ordering, plain.factorEntries, plain.factorFlops},
+      rows(pattern.rows),
+      marginRows(whole ? pattern.margin.rows : 0) {
   const Executor& executor = *pattern.executor;
+  const AssemblyTree widened = marginRows > 0 ? withMargin(plain, pattern.margin) : AssemblyTree();
+  const AssemblyTree& tree = marginRows > 0 ? widened : plain;
+  updateRows = {executor, tree.rows};
   FrontLayout layout = layOut(tree);
   blockRows = layout.blockRows;
   factorSize = layout.factorSize;
@@ -40,7 +51,7 @@ FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const M
   for (const Phase& phase : phases) {
     factorLaunches += static_cast<int>(phase.launches.size());
     for (const int f : phase.outputs) {
-      if (tree.parent[f] < 0) rootUpdates.push_back(layout.fronts[f].update);
+      if (tree.parent[f] < 0) rootUpdates.push_back(layout.fronts[f].updateColumn(marginRows) + marginRows);
     }
   }
   corners = {executor, rootUpdates};
@@ -51,7 +62,7 @@ FactorPlan::FactorPlan(const Pattern& pattern, const AssemblyTree& tree, const M
   segments = {executor, found.items};
   solveTasks = {executor, solve.tasks};
   solveLaunches = std::move(solve.launches);
-  workStart = factorSize;
+  workStart = marginRows > 0 ? factorization.arenaSize : factorSize;  // the margin's update matrix stays
   arenaSize = roundUp(std::max(factorization.arenaSize, workStart + solveWork(1)), 16);
   workEnd = arenaSize;
 }
@@ -66,6 +77,7 @@ AssemblyTree FactorPlan::tree(const Executor& executor) const {
   }
   tree.firstColumn.push_back(static_cast<int>(order.size()));
   tree.rowStart.push_back(static_cast<std::int64_t>(updateRows.size()));
+  if (marginRows > 0) dropMargin(tree);
   return tree;
 }
 

@@ -33,10 +33,10 @@ struct FactorPlan final : Plan {
   /// Otherwise it has only its tree, since the factor will be spread or streamed.
   bool whole() const { return !factorTasks.empty(); }
   std::int64_t solveWork(int width) const {
-    return solveWorkSize(static_cast<int>(solveLaunches.size()), rows, static_cast<std::int64_t>(updateRows.size()),
-                         width);
+    return solveWorkSize(static_cast<int>(solveLaunches.size()), rows,
+                         static_cast<std::int64_t>(updateRows.size()) + marginRows, width);
   }
-  /// A copy of the tree on the host.
+  /// A copy of the tree on the host, without the margin.
   AssemblyTree tree(const Executor& executor) const;
 
   Array<int> order;
@@ -46,15 +46,16 @@ struct FactorPlan final : Plan {
   Array<ChildSegment> segments;
   Array<int> entryStart;  ///< by tile number
   Array<TileEntry> entries;
-  Array<std::int64_t> corners;  ///< where the roots' update matrices, of one entry each, are in the arena
+  Array<std::int64_t> corners;  ///< where the border's entries of the roots' update matrices are in the arena
 
   Array<TileTask> factorTasks;
-  std::vector<Phase> phases;
+  std::vector<Phase> phases;  ///< with copies, they name the first one's fronts
   Array<SolveTask> solveTasks;
   std::vector<Launch> solveLaunches;
 
   AssemblyTree outline;  ///< the tree's parents and counts
   int rows = 0;
+  int marginRows = 0;  ///< that it carries, numbered after the others; the last front has them all
   int blockRows = 0;
   int finishedBlockRows = 0;  ///< the last of those, whose tiles with pivots an earlier launch or another rank has made
   int factorLaunches = 0;
@@ -63,7 +64,11 @@ struct FactorPlan final : Plan {
   std::int64_t workStart = 0, workEnd = 0;  ///< the part of the arena that the finished factor leaves to the solve
 };
 
-/// Fills `entryStart` and `entries`: sorts the lower triangle of the permuted matrix, and the border, into the tiles.
+/// Fills `entryStart` and `entries`: sorts the lower triangle of the permuted matrix, the margin and the border into
+/// the tiles.
 void distributeEntries(FactorPlan& plan, const Pattern& pattern, int tiles);
+
+/// Makes it the plan of so many copies of its matrix along a diagonal, whose tasks take turns.
+void repeatPlan(FactorPlan& plan, const Executor& executor, int copies);
 
 }  // namespace Trigon::core

@@ -112,4 +112,11 @@ SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<
   return schedule;
 }
 
+std::vector<Launch> halfOf(const std::vector<Launch>& launches, int blockRows, bool backward) {
+  std::vector<Launch> half;
+  for (const auto& [begin, end, light] : launches)
+    addLaunch(half, backward ? std::max(begin, blockRows) : begin, backward ? end : std::min(end, blockRows), light);
+  return half;
+}
+
 }  // namespace Trigon::core

@@ -27,4 +27,7 @@ FactorSchedule scheduleFactorization(std::vector<Front>& fronts, const std::vect
 SolveSchedule scheduleSolve(const std::vector<Front>& fronts, const std::vector<int>& parent,
                             const std::vector<int>& segmentStart, const Machine& machine);
 
+/// The launches of the forward or the backward solve. There is one forward task for each block row.
+std::vector<Launch> halfOf(const std::vector<Launch>& launches, int blockRows, bool backward);
+
 }  // namespace Trigon::core

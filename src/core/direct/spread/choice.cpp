@@ -12,7 +12,6 @@
 namespace Trigon::core {
 namespace {
 
-constexpr const char* gatherKey = "Gather";
 constexpr const char* limitKey = "Device memory";
 
 std::map<std::size_t, int> ranksByDevice(const std::vector<Report>& reports) {
@@ -71,7 +70,7 @@ bool Choices::spreads(const AssemblyTree& tree, Resources resources, bool fitsOn
   return planJobs(tree, resources).seconds * tuning::leastGain < alone;
 }
 
-bool Choices::staysWhole(const AssemblyTree& tree, int scalarBytes) const {
+bool Choices::staysWhole(const AssemblyTree& tree, std::int64_t scalarBytes) const {
   const std::int64_t bytes = tree.factorEntries * scalarBytes;
   const bool fitsOne = fits(0, bytes);
   if (spreads(tree, {Machine::of(executor_.onGpu())}, fitsOne)) return false;

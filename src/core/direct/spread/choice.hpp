@@ -18,7 +18,7 @@ class Choices {
   Choices(const Executor& executor, const Options& options);
 
   /// As far as an analysis can tell. Throws OutOfMemory if the factor would fit nowhere.
-  bool staysWhole(const AssemblyTree& tree, int scalarBytes) const;
+  bool staysWhole(const AssemblyTree& tree, std::int64_t scalarBytes) const;
   /// Whether `more` bytes can be had beside those that are held.
   bool fits(std::int64_t held, std::int64_t more) const;
 

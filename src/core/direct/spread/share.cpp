@@ -254,6 +254,7 @@ void Share<T>::collectPivots() {
     if (columns.rank == crew_.rank() && columns.pivotsBefore > 0)
       courier_.attempt([&] { shiftPartners(executor_, records + columns.first, columns.count, columns.pivotsBefore); });
     collect(records);
+    collect(arrays_->determinants());
   }
 }
 

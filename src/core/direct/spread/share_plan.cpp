@@ -229,11 +229,8 @@ class Planner {
       for (const bool backward : {false, true}) {
         Sweep::Stage& stage = plan_.sweeps[backward ? 1 : 0].stages.emplace_back();
         stage.streamed = residence_.inArena[own.job->factor] < 0;
-        for (Launch launch : schedule.launches) {
-          backward ? launch.begin = std::max(launch.begin, turn) : launch.end = std::min(launch.end, turn);
-          if (launch.begin < launch.end)
-            stage.launches.push_back({first + launch.begin, first + launch.end, launch.light});
-        }
+        for (const Launch& launch : halfOf(schedule.launches, turn, backward))
+          stage.launches.push_back({first + launch.begin, first + launch.end, launch.light});
       }
     }
     connectSweeps(jobs_, rank_, localRows_, plan_.sweeps);

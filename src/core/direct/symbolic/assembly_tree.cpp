@@ -208,9 +208,10 @@ bool minimumDegreeWins(const Fronts& greedy, const Fronts& dissected, bool onGpu
 
 std::vector<OptionSpec> assemblyTreeOptions() { return orderingOptions(); }
 
-AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options, bool bordered) {
+AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options, bool bordered, int copies) {
   Ordering ordering = fillReducingOrder(pattern, options);
-  Fronts fronts = eliminate(ordering.graph, ordering.order, FrontCost::of(pattern.rows, pattern.executor->onGpu()));
+  Fronts fronts =
+      eliminate(ordering.graph, ordering.order, FrontCost::of(pattern.rows * copies, pattern.executor->onGpu()));
   if (leftToChoose(options) && ordering.method == "nested dissection" && minimumDegreeMayWin(fronts)) {
     Buffer<int> order = amdOrder(ordering.graph);
     Fronts greedy = eliminate(ordering.graph, order, fronts.cost);

@@ -39,7 +39,8 @@ struct AssemblyTree {
 std::vector<OptionSpec> assemblyTreeOptions();
 
 /// If `bordered`, the matrix is taken to have one more row, which is dense and is never eliminated. It is then the last
-/// row of every front, roots included, and the counts leave it out.
-AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options, bool bordered = false);
+/// row of every front, roots included, and the counts leave it out. Fronts are merged as suits so many `copies` side by
+/// side.
+AssemblyTree buildAssemblyTree(const Pattern& pattern, const Options& options, bool bordered = false, int copies = 1);
 
 }  // namespace Trigon::core
