@@ -152,14 +152,21 @@ void MatrixFollower::makeLayout(Mat a) {
 template <class Visit>
 void MatrixFollower::forEachEntry(const std::vector<Part>& parts, int row, const Visit& visit) const {
   const std::int64_t size = blockSize_;
-  std::int64_t shift = 0;
-  for (const Part& part : parts) {
-    for (std::int64_t k = part.offsets[row / size]; k < part.offsets[row / size + 1]; ++k) {
+  const auto visitBlocks = [&](const Part& part, std::int64_t shift, std::int64_t begin, std::int64_t end) {
+    for (std::int64_t k = begin; k < end; ++k) {
       for (std::int64_t j = 0; j < size; ++j)
         visit(static_cast<int>(shift + part.columns[k] * size + j), part.values[(k * size + j) * size + row % size]);
     }
-    shift = layout_->domain.size();
-  }
+  };
+  const Part& own = parts.front();
+  const Part& others = parts.back();
+  const std::int64_t begin = others.offsets[row / size];
+  const std::int64_t end = parts.size() > 1 ? others.offsets[row / size + 1] : begin;
+  std::int64_t middle = begin;
+  while (middle < end && ghosts_[others.columns[middle]] * size < layout_->first()) ++middle;
+  visitBlocks(others, layout_->domain.size(), begin, middle);
+  visitBlocks(own, 0, own.offsets[row / size], own.offsets[row / size + 1]);
+  visitBlocks(others, layout_->domain.size(), middle, end);
 }
 
 core::CsrView<PetscScalar> MatrixFollower::rows([[maybe_unused]] core::Memory wanted) {

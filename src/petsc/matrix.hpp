@@ -42,7 +42,7 @@ class MatrixFollower final : public mpi::MatrixSource<PetscScalar> {
 
   void findParts(Mat a);
   void makeLayout(Mat a);
-  /// Calls visit(column, value) for the entries of a row.
+  /// Calls visit(column, value) for the entries of a row, by their global column, which saves sorting them.
   template <class Visit>
   void forEachEntry(const std::vector<Part>& parts, int row, const Visit& visit) const;
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "direct/spread/packing.hpp"
+#include "direct/spread/tuning.hpp"
 
 namespace Trigon::core {
 
@@ -74,11 +75,8 @@ void Share<T>::dealEntries(const Jobs& jobs) {
     tasks_.order = {executor_, static_cast<std::size_t>(tasks_.rows)};
     tasks_.entryStart = {executor_, static_cast<std::size_t>(tilesOf(own))};
     tasks_.entries = {executor_, static_cast<std::size_t>(entriesOf(own))};
-    if (!crew_.leads()) return;
-    sources_ = {executor_, all.entries.size()};
-    for (int rank = 0; rank < crew_.size(); ++rank)
-      detachSources(executor_, all.entries.data() + starts[rank], entryCounts_.emplace_back(entriesOf(rank)),
-                    sources_.data() + starts[rank]);
+    sources_ = {executor_, tasks_.entries.size()};
+    for (int rank = 0; rank < crew_.size(); ++rank) entryCounts_.push_back(entriesOf(rank));
   });
   for (int rank = 0; rank < crew_.size(); ++rank) {
     const int* entryStart = crew_.leads() ? all.entryStart.data() + jobs.tileStart[rank] : nullptr;
@@ -87,17 +85,25 @@ void Share<T>::dealEntries(const Jobs& jobs) {
     courier_.move(0, entries, rank, tasks_.entries.data(), entriesOf(rank) * sizeof(TileEntry));
     courier_.settleAll();
   }
-  courier_.attempt([&] { subtractFrom(executor_, tasks_.entryStart.data(), tilesOf(own), starts[own]); });
+  courier_.attempt([&] {
+    subtractFrom(executor_, tasks_.entryStart.data(), tilesOf(own), starts[own]);
+    detachSources(executor_, tasks_.entries.data(), entriesOf(own), sources_.data());
+  });
   finish();
 }
 
 template <class T>
 std::int64_t Share<T>::bytesBesideArrays() const {
   if (!several()) return tasks_.bytes() - static_cast<std::int64_t>(tasks_.order.bytes());
-  const std::size_t outgoing = crew_.leads() ? *std::max_element(entryCounts_.begin() + 1, entryCounts_.end()) : 0;
+  const std::size_t scalars = sidesOf(form_) * tasks_.entries.size() + tasks_.rows;
   return tasks_.bytes() +
-         static_cast<std::int64_t>(sources_.bytes() +
-                                   (sidesOf(form_) * tasks_.entries.size() + outgoing + tasks_.rows) * sizeof(T));
+         static_cast<std::int64_t>(sources_.bytes() + scalars * sizeof(T) + pieceSize() * (sizeof(T) + sizeof(int)));
+}
+
+template <class T>
+std::size_t Share<T>::pieceSize() const {
+  return crew_.leads() ? std::min(tuning::valuesPerMessage, *std::max_element(entryCounts_.begin(), entryCounts_.end()))
+                       : 0;
 }
 
 template <class T>
@@ -184,27 +190,31 @@ void Share<T>::allocate() {
   }
   if (!several()) return;
   values_.reserve(executor_, arrays_->sides() * tasks_.entries.size());
-  if (crew_.leads()) outgoing_.reserve(executor_, *std::max_element(entryCounts_.begin() + 1, entryCounts_.end()));
+  asked_.reserve(executor_, pieceSize());
+  outgoing_.reserve(executor_, pieceSize());
 }
 
+// Each rank asks for its values, piece by piece, so that rank 0 need not keep the lists of all.
 template <class T>
 EntryValues<T> Share<T>::dealValues(const EntryValues<T>& entries) {
   const std::size_t own = tasks_.entries.size();
-  for (int side = 0; side < arrays_->sides() && !crew_.leads(); ++side)
-    courier_.receive(0, values_.data() + side * own, own * sizeof(T));
   // The others come first, and can then start.
-  const int* sources = sources_.data() + sources_.size();
-  for (int rank = static_cast<int>(entryCounts_.size()) - 1; rank >= 0; --rank) {
-    const int count = entryCounts_[rank];
-    sources -= count;
-    for (int side = 0; side < arrays_->sides(); ++side) {
-      T* target = rank == 0 ? values_.data() + side * own : outgoing_.data();
-      courier_.attempt([&] {
-        gatherValues(executor_, sources, count, entries.values[0], side == 1 ? pattern_->mirror.data() : nullptr,
-                     entries.borderEnds[side], target);
-      });
-      if (rank > 0) courier_.send(rank, target, count * sizeof(T));
-      courier_.settleAll();
+  for (int rank = crew_.size() - 1; rank >= 0; --rank) {
+    for (int side = 0; side < arrays_->sides() && (crew_.leads() || rank == crew_.rank()); ++side) {
+      for (int first = 0, count = 0; first < entryCounts_[rank]; first += count) {
+        count = std::min(tuning::valuesPerMessage, entryCounts_[rank] - first);
+        const bool asks = rank == crew_.rank();
+        courier_.move(rank, asks ? sources_.data() + first : nullptr, 0, asked_.data(), count * sizeof(int));
+        if (crew_.leads()) {
+          courier_.settleAll();
+          courier_.attempt([&] {
+            gatherValues(executor_, asked_.data(), count, entries.values[0],
+                         side == 1 ? pattern_->mirror.data() : nullptr, entries.borderEnds[side], outgoing_.data());
+          });
+        }
+        courier_.move(0, outgoing_.data(), rank, asks ? values_.data() + side * own + first : nullptr,
+                      count * sizeof(T));
+      }
     }
   }
   courier_.settleAll();

@@ -60,6 +60,7 @@ class Share final : public AnyShare {
   void dealEntries(const Jobs& jobs);
   void planOwn(const Jobs& jobs, const Command& command);
   std::int64_t bytesBesideArrays() const;
+  std::size_t pieceSize() const;
   void allocate();
   EntryValues<T> dealValues(const EntryValues<T>& entries);
   void run(const Action& action, const BothSides<T>& arguments);
@@ -81,8 +82,8 @@ class Share final : public AnyShare {
   std::optional<FactorArrays<T>> arrays_;
   std::shared_ptr<void> host_;
   std::vector<Columns> columns_;
-  std::vector<int> entryCounts_;  ///< of each rank, on rank 0
-  Array<int> sources_;            ///< of all those
+  std::vector<int> entryCounts_;  ///< of each rank
+  Array<int> sources_, asked_;    ///< where rank 0 has this rank's entries, and those that it was asked for
   Array<T> values_, outgoing_, vectors_;
   std::vector<Footprint> footprints_;
 };

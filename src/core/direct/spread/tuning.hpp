@@ -10,6 +10,8 @@ namespace Trigon::core::tuning {
 inline constexpr std::array subtreeShares{1.0, 0.6, 0.35, 0.2, 0.1};
 /// The bands of a dealt front for each of its ranks.
 inline constexpr int bandsPerRank = 3;
+/// Rank 0 deals out A's values in pieces that stay in its cache.
+inline constexpr int valuesPerMessage = 1 << 18;
 /// One job takes at most this share of the memory, so that the copies of the jobs before it can go on.
 inline constexpr double jobShare = 0.4;
 /// What sending a part of the factor to the host costs, beside a block that has to come back.
