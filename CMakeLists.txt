@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Trigon VERSION 0.1.0 DESCRIPTION "Sparse GPU solvers for Trilinos and PETSc" LANGUAGES CXX)
+project(Trigon VERSION 0.2.0 DESCRIPTION "Sparse GPU solvers for Trilinos and PETSc" LANGUAGES CXX)
 
 option(TRIGON_WITH_TRILINOS "Build the Trilinos adapters" ON)
 if(PROJECT_IS_TOP_LEVEL)

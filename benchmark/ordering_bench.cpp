@@ -83,7 +83,7 @@ void printTree(const AssemblyTree& tree) {
   std::vector<int> height(tree.fronts());
   for (int f = 0; f < tree.fronts(); ++f) {
     stored += tree.pivots(f) * ((tree.pivots(f) + 1.0) / 2 + tree.updateRows(f));
-    height[f] += FrontCost::steps(tree.pivots(f));
+    height[f] += FrontCost::tileColumns(tree.pivots(f));
     tallest = std::max(tallest, height[f]);
     if (tree.parent[f] >= 0) height[tree.parent[f]] = std::max(height[tree.parent[f]], height[f]);
   }

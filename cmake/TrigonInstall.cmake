@@ -24,7 +24,7 @@ if(NOT TRIGON_USE_INSTALLED_CORE)
   install(DIRECTORY include/Trigon/core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/Trigon COMPONENT core)
   install(EXPORT TrigonCoreTargets NAMESPACE Trigon:: DESTINATION ${package_folder} COMPONENT core)
   configure_file(cmake/TrigonConfig.cmake.in TrigonConfig.cmake @ONLY)
-  write_basic_package_version_file(TrigonConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  write_basic_package_version_file(TrigonConfigVersion.cmake COMPATIBILITY SameMajorVersion)
   install(FILES ${PROJECT_BINARY_DIR}/TrigonConfig.cmake ${PROJECT_BINARY_DIR}/TrigonConfigVersion.cmake
     DESTINATION ${package_folder} COMPONENT core)
   install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT core)

@@ -2,6 +2,7 @@
 add_library(trigon_core
   runtime/algorithms.cu
   runtime/blas.cpp
+  runtime/buffer.cpp
   runtime/errors.cpp
   runtime/executor.cpp
   runtime/gpu_resources.cpp

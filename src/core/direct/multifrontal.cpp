@@ -87,14 +87,19 @@ void Multifrontal<T>::makeShare() {
   const std::int64_t held = bytesBesideFactor().first;
   const std::int64_t bytes = std::max(whole_->bytes(), plan_->factorSize * command.resources.scalarBytes);
   const auto [crew, room] = Choices(executor_, options_).spread(source.tree, command.resources, held, bytes);
+  // The Cholesky borrows the values, but those that several ranks have sent are here for its sake alone.
+  const std::size_t borrowed = matrix_.given().pattern().entries() - matrix_.given().ownEntries();
+  const auto gathered =
+      static_cast<std::int64_t>(crew.size() > 1 && matrix_.form() == Form::definite ? borrowed * sizeof(T) : 0);
+  command.resources.matrixSize = (held + gathered) / command.resources.scalarBytes;
   for (int rank = crew.size() - 1; rank >= 0; --rank) {
-    command.bytes = room[rank];
+    command.bytes = room[rank] - (rank == 0 ? gathered : 0);
     if (rank > 0) crew.send(rank, &command);
   }
   crew.together([] {});  // the others find their devices
   share_ = std::make_unique<Share<T>>(executor_, crew, command, std::move(source));
-  const std::size_t unused = crew.size() > 1 ? (sides() - 1) * sizeof(T) * matrix_.pattern().entries() : 0;
-  statistics_.peakBytes = share_->peakBytes(held - static_cast<std::int64_t>(unused));
+  const auto adjoint = static_cast<std::int64_t>((sides() - 1) * sizeof(T) * matrix_.pattern().entries());
+  statistics_.peakBytes = share_->peakBytes(crew.size() > 1 ? held + gathered - adjoint : held);
   statistics_.ranks = share_->ranks();
   statistics_.streamedBytes = share_->streamedBytes();
 }

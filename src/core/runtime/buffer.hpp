@@ -7,12 +7,21 @@
 
 namespace Trigon::core {
 
+/// Asks for huge pages if the memory is large. They make its first touch, and random access, much faster.
+void adviseHugePages(void* data, std::size_t bytes);
+
 template <class T>
 struct UninitializedAllocator : std::allocator<T> {
   template <class U>
   struct rebind {
     using other = UninitializedAllocator<U>;
   };
+
+  T* allocate(std::size_t count) {
+    T* data = std::allocator<T>::allocate(count);
+    adviseHugePages(data, count * sizeof(T));
+    return data;
+  }
 
   template <class U>
   void construct(U* address) {

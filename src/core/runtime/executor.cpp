@@ -9,6 +9,7 @@
 #include <new>
 
 #include "Trigon/core/factorization.hpp"
+#include "runtime/buffer.hpp"
 #include "runtime/cuda_check.hpp"
 #include "runtime/gpu_resources.hpp"
 #include "runtime/node.hpp"
@@ -99,6 +100,7 @@ void* Executor::allocate(std::size_t bytes) const {
   void* data = given != nullptr ? given->allocate(bytes, memory_, stream())
                : onGpu()        ? GpuResources::of(gpu()).allocate(bytes, stream())
                                 : ::operator new(bytes, hostAlignment, std::nothrow);
+  if (data != nullptr && given == nullptr && !onGpu()) adviseHugePages(data, bytes);
   if (data != nullptr) return data;
   throw OutOfMemory((onGpu() ? "The GPU" : "The host") + (" is out of memory for " + std::to_string(bytes)) +
                     " bytes.");

@@ -6,6 +6,7 @@
 #include "runtime/repeat.cuh"
 #include "runtime/scalar.hpp"
 #include "runtime/staging.hpp"
+#include "sparse/for_each_entry.cuh"
 #include "sparse/input_pattern.hpp"
 
 namespace Trigon::core {
@@ -62,9 +63,8 @@ FirstFault::Findings linkEntries(Pattern& pattern, FirstFault& fault) {
         if (k == offsets[row + 1] || columns[k] != row) report.mark(notCanonical);
         if (offsets[row + 1] - offsets[row] > longRow) report.mark(hasLongRows);
       });
-  forEach(
-      executor, pattern.entries(), TRIGON_LAMBDA(int k) {
-        const int row = rowOf(offsets, rows, k);
+  forEachEntry(
+      pattern, false, TRIGON_LAMBDA(int row, int k) {
         const int column = columns[k];
         if (column < 0 || column >= rows) return report(badColumn, k);
         const int image = mirror[k] = lowerBound(columns, offsets[column], offsets[column + 1], row);

@@ -36,11 +36,12 @@ struct Load {
   TRIGON_HOST_DEVICE void operator()(int k) const {
     const int image = mirror[k];
     const T value = input[k];
-    const T other = input[image];
     if (!isFinite(value)) report(notFinite, k);
+    if (copy != nullptr) copy[k] = value;
+    if (image > k) return;
+    const T other = input[image];
     compare(hermitianGap, k, value, conjugate(other));
     if constexpr (isComplex<T>) compare(symmetricGap, k, value, other);
-    if (copy != nullptr) copy[k] = value;
     if (image != k) return;
     const Real size = value == T(0) ? 1 : magnitude(value);
     scales[columns[k]] = 1 / cuda::std::sqrt(size);
@@ -52,7 +53,7 @@ struct Load {
     if (value == other || report.marked(gap + 1)) return;
     const Real diagonals[2] = {diagonalOf(k), diagonalOf(mirror[k])};
     if (differOnlyByRounding(value, other, std::min(diagonals[0], diagonals[1]))) return;
-    const Real size = std::max({magnitude(value), diagonals[0], diagonals[1]});
+    const Real size = std::max({std::min(magnitude(value), magnitude(other)), diagonals[0], diagonals[1]});
     const bool wide =
         mirror[k] != k && value != T(0) && other != T(0) && magnitude(value - other) > asymmetryTolerance<Real> * size;
     report.mark(wide ? gap + 1 : gap);

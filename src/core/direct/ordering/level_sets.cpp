@@ -4,6 +4,7 @@
 #include <iterator>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "runtime/hash.hpp"
 #include "runtime/tasks.hpp"
@@ -64,51 +65,49 @@ struct LevelSet {
   float cost = std::numeric_limits<float>::infinity();
 };
 
-/// The weight at each distance, over a span that doubles whenever a distance falls outside it.
-class Histogram {
- public:
-  void add(int distance, int weight) {
-    while (static_cast<std::size_t>(distance - low_) >= sums_.size()) widen(distance);
-    sums_[distance - low_] += weight;
+/// The weight at each distance from `low` on.
+struct Histogram {
+  int low = 0;
+  std::vector<int> sums;
+
+  static Histogram of(const std::uint16_t* distances, const int* weights, const int* begin, const int* end) {
+    int low = distances[*begin];
+    int high = low;
+    for (const int* v = begin; v != end; ++v) {
+      low = std::min<int>(low, distances[*v]);
+      high = std::max<int>(high, distances[*v]);
+    }
+    std::vector<int> sums(high - low + 1);
+    for (const int* v = begin; v != end; ++v) sums[distances[*v] - low] += weights[*v];
+    return {low, std::move(sums)};
   }
 
   void add(const Histogram& other) {
-    for (int i = 0; i < static_cast<int>(other.sums_.size()); ++i) add(other.low_ + i, other.sums_[i]);
+    if (other.low < low) sums.insert(sums.begin(), std::exchange(low, other.low) - other.low, 0);
+    sums.resize(std::max(sums.size(), other.low - low + other.sums.size()));
+    for (std::size_t i = 0; i < other.sums.size(); ++i) sums[other.low - low + i] += other.sums[i];
   }
 
   LevelSet best() const {
-    Separation::Weights weight{0, std::accumulate(sums_.begin(), sums_.end(), 0), 0};
+    Separation::Weights weight{0, std::accumulate(sums.begin(), sums.end(), 0), 0};
     LevelSet best;
     for (int i = 0; weight[right] > 0; ++i) {
       weight[left] += weight[middle];
-      weight[middle] = sums_[i];
+      weight[middle] = sums[i];
       weight[right] -= weight[middle];
       const float cost = costOf(weight, tuning::levelSetImbalance);
-      if (cost < best.cost) best = {low_ + i, weight, cost};
+      if (cost < best.cost) best = {low + i, weight, cost};
     }
     return best;
   }
-
- private:
-  void widen(int distance) {
-    constexpr int firstSpan = 64;
-    if (sums_.empty()) low_ = distance - firstSpan / 2;
-    const int more = std::max(firstSpan, static_cast<int>(sums_.size()));
-    sums_.insert(distance < low_ ? sums_.begin() : sums_.end(), more, 0);
-    low_ -= distance < low_ ? more : 0;
-  }
-
-  int low_ = 0;
-  std::vector<int> sums_;
 };
 
 LevelSet bestOf(const Distances& distances, const Buffer<int>& weights, const Buffer<int>& vertices) {
   const auto n = static_cast<int>(vertices.size());
-  std::vector<Histogram> pieces(n / tuning::taskGrain + 1);
+  std::vector<Histogram> pieces(ceilDiv(n, tuning::taskGrain));
   forEachPiece(n, tuning::taskGrain, [&](int begin, int end) {
-    Histogram histogram;
-    for (int i = begin; i < end; ++i) histogram.add(distances[vertices[i]], weights[vertices[i]]);
-    pieces[begin / tuning::taskGrain] = std::move(histogram);
+    pieces[begin / tuning::taskGrain] =
+        Histogram::of(distances.data(), weights.data(), vertices.data() + begin, vertices.data() + end);
   });
   for (std::size_t i = 1; i < pieces.size(); ++i) pieces[0].add(pieces[i]);
   return pieces[0].best();

@@ -2,7 +2,7 @@
 
 #include "direct/plan/plan.hpp"
 #include "runtime/algorithms.hpp"
-#include "runtime/for_each.cuh"
+#include "sparse/for_each_entry.cuh"
 
 namespace Trigon::core {
 namespace {
@@ -16,7 +16,6 @@ struct Place {
 /// since no two share a position.
 struct Distribute {
   const int* columns;
-  const int* mirror;
   const Place* places;
   const Front* fronts;
   const int* updateRows;
@@ -24,9 +23,9 @@ struct Distribute {
   TileEntry* entries;
   int rows;
 
-  TRIGON_HOST_DEVICE void operator()(int k) const {
+  TRIGON_HOST_DEVICE void operator()(int row, int k) const {
     const Place owner = places[columns[k]];
-    const int permutedRow = places[columns[mirror[k]]].position;
+    const int permutedRow = places[row].position;
     if (permutedRow >= owner.position) place(owner, permutedRow, k);
   }
 
@@ -86,10 +85,10 @@ void distributeEntries(FactorPlan& plan, const Pattern& pattern, int tiles) {
   // The cursor of tile t is entryStart[t + 1]. Storing moves it from the tile's start to its end.
   plan.entryStart = Array<int>(executor, tiles + std::size_t{1});
   plan.entryStart.fillBytes(0);
-  Distribute distribute{pattern.columns.data(), pattern.mirror.data(),      places,  fronts,
-                        plan.updateRows.data(), plan.entryStart.data() + 1, nullptr, pattern.rows};
+  Distribute distribute{pattern.columns.data(),     places,  fronts,      plan.updateRows.data(),
+                        plan.entryStart.data() + 1, nullptr, pattern.rows};
   const auto pass = [&] {
-    forEach(executor, pattern.entries(), distribute);
+    forEachEntry(pattern, true, distribute);
     forEach(executor, marginEntries,
             DistributeMargin{distribute, margin.offsets.data(), margin.columns.data(), margin.rows, marginEntries});
   };

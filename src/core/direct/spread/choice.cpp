@@ -87,7 +87,6 @@ Choices::Spread Choices::spread(const AssemblyTree& tree, Resources& resources, 
                                 std::int64_t bytes) const {
   Spread spread{Crew(spreads(tree, resources, fits(held, bytes)) ? executor_.placement().ranks : nullptr), {}};
   resources.ranks = spread.crew.size();
-  resources.matrixSize = held / resources.scalarBytes;
   if (!executor_.onGpu()) resources.weight /= omp_get_max_threads();
   for (const Report& report : survey(spread.crew, bytes)) {
     // The host has nowhere to stream to.

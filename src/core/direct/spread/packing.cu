@@ -2,6 +2,24 @@
 #include "runtime/for_each.cuh"
 
 namespace Trigon::core {
+namespace {
+
+// The host would call a lambda through a pointer.
+template <class T>
+struct Gather {
+  const int *sources, *mirror;
+  const T *values, *borderEnd;
+  T* gathered;
+
+  TRIGON_HOST_DEVICE void operator()(int k) const {
+    const int source = sources[k];
+    gathered[k] = source < 0          ? borderEnd[source]
+                  : mirror != nullptr ? conjugate(values[mirror[source]])
+                                      : values[source];
+  }
+};
+
+}  // namespace
 
 void detachSources(const Executor& executor, TileEntry* entries, int count, int* sources) {
   forEach(
@@ -31,12 +49,7 @@ void shiftPartners(const Executor& executor, PivotRecord* records, int count, in
 template <class T>
 void gatherValues(const Executor& executor, const int* sources, int count, const T* values, const int* mirror,
                   const T* borderEnd, T* gathered) {
-  const bool adjoint = mirror != nullptr;
-  forEach(
-      executor, count, TRIGON_LAMBDA(int k) {
-        const int source = sources[k];
-        gathered[k] = source < 0 ? borderEnd[source] : adjoint ? conjugate(values[mirror[source]]) : values[source];
-      });
+  forEach(executor, count, Gather<T>{sources, mirror, values, borderEnd, gathered});
 }
 
 template <class T>

@@ -97,7 +97,9 @@ class Dealer {
       size += top_[f] ? 0 : static_cast<double>(factorRoom(fronts_[f]));
     }
     busy_[0] = seconds * static_cast<double>(resources_.matrixSize) / size;
-    for (Portion& portion : portions_) giveToIdlest(portion, 0, resources_.ranks);
+    const bool heavy = static_cast<double>(resources_.matrixSize) > tuning::heavyMatrixShare * size;
+    firstWorker_ = heavy && resources_.ranks >= tuning::ranksThatSpareOne ? 1 : 0;
+    for (Portion& portion : portions_) giveToIdlest(portion, firstWorker_, resources_.ranks - firstWorker_);
   }
 
   /// For each top front, its first rank and their number.
@@ -105,7 +107,7 @@ class Dealer {
     std::vector<double> below(count_ + 1);
     const auto work = [&](int f) { return below[f] + resources_.secondsFor(fronts_[f]); };
     for (int f = 0; f < count_; ++f) below[parentOf(f)] += top_[f] ? work(f) : 0;
-    std::vector<std::pair<int, int>> groups(count_ + 1, {0, resources_.ranks});
+    std::vector<std::pair<int, int>> groups(count_ + 1, {firstWorker_, resources_.ranks - firstWorker_});
     std::vector<double> given(count_ + 1);
     for (int f = count_ - 1; f >= 0; --f) {
       if (!top_[f]) continue;
@@ -159,6 +161,7 @@ class Dealer {
   const int count_;
   const double mostSeconds_;
   const std::int64_t mostSize_;
+  int firstWorker_ = 0;
   std::vector<bool> top_;
   std::vector<double> busy_;
   std::vector<Portion> portions_;

@@ -10,6 +10,9 @@ namespace Trigon::core::tuning {
 inline constexpr std::array subtreeShares{1.0, 0.6, 0.35, 0.2, 0.1};
 /// The bands of a dealt front for each of its ranks.
 inline constexpr int bandsPerRank = 3;
+/// Rank 0 gets no part of the factor if A takes this share of the subtrees' memory, and there are so many ranks.
+inline constexpr double heavyMatrixShare = 0.2;
+inline constexpr int ranksThatSpareOne = 8;
 /// Rank 0 deals out A's values in pieces that stay in its cache.
 inline constexpr int valuesPerMessage = 1 << 18;
 /// One job takes at most this share of the memory, so that the copies of the jobs before it can go on.

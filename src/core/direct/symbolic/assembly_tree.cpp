@@ -28,7 +28,7 @@ class Forest {
  public:
   explicit Forest(Fronts& fronts) : fronts_(fronts), count_(static_cast<int>(fronts.list.size())), parent_(count_) {
     Buffer<int> frontOf(fronts.weights.size());
-    forEachFront(count_, [&](int f) { forEachStep(f, [&](int step) { frontOf[step] = f; }); });
+    forEachFront(count_, [&](int f) { forEachPlace(f, [&](int place) { frontOf[place] = f; }); });
     forEachFront(count_, [&](int f) {
       const Buffer<int>& rows = fronts.list[f].rows;
       parent_[f] = rows.empty() ? count_ : frontOf[rows.front()];
@@ -75,7 +75,7 @@ class Forest {
     }
   }
 
-  /// Numbers the fronts in postorder, and their steps' rows as the tree's columns.
+  /// Numbers the fronts in postorder, and their places' rows as the tree's columns.
   void write(const Ordering& ordering, bool bordered, AssemblyTree& tree) {
     const Buffer<int> listed = postorder(tree);
     tree.firstColumn.assign(listed.size() + 1, 0);
@@ -91,20 +91,20 @@ class Forest {
     Buffer<int> columnOf(weights.size());
     forEachFront(tree.fronts(), [&](int i) {
       int column = tree.firstColumn[i];
-      forEachStep(listed[i], [&](int step) {
-        columnOf[step] = column;
-        for (int k = 0; k < weights[step]; ++k) tree.order[column++] = ordering.row(ordering.order[step], k);
+      forEachPlace(listed[i], [&](int place) {
+        columnOf[place] = column;
+        for (int k = 0; k < weights[place]; ++k) tree.order[column++] = ordering.row(ordering.order[place], k);
       });
     });
     forEachFront(tree.fronts(), [&](int i) {
-      Buffer<int> steps = std::move(fronts_.list[listed[i]].rows);
+      Buffer<int> places = std::move(fronts_.list[listed[i]].rows);
       // The rows of one front lie on one path of the elimination tree, and keep their order. Those of two may not.
       const auto before = [&](int a, int b) { return columnOf[a] < columnOf[b]; };
-      if (!std::is_sorted(steps.begin(), steps.end(), before)) std::sort(steps.begin(), steps.end(), before);
+      if (!std::is_sorted(places.begin(), places.end(), before)) std::sort(places.begin(), places.end(), before);
       int* rows = tree.rows.data() + tree.rowStart[i];
-      for (const int step : steps) {
-        *rows++ = columnOf[step];
-        for (int k = 1; k < weights[step]; ++k) *rows++ = columnOf[step] + k;
+      for (const int place : places) {
+        *rows++ = columnOf[place];
+        for (int k = 1; k < weights[place]; ++k) *rows++ = columnOf[place] + k;
       }
       if (bordered) *rows = tree.firstColumn.back();
     });
@@ -112,8 +112,8 @@ class Forest {
 
  private:
   template <class Visit>
-  void forEachStep(int f, const Visit& visit) const {
-    for (int step = fronts_.list[f].firstStep; step != none; step = fronts_.nextStep[step]) visit(step);
+  void forEachPlace(int f, const Visit& visit) const {
+    for (int place = fronts_.list[f].firstPlace; place != none; place = fronts_.nextPlace[place]) visit(place);
   }
 
   static Buffer<int> unionOf(const Buffer<int>& a, const Buffer<int>& b) {
@@ -122,9 +122,9 @@ class Forest {
     return rows;
   }
 
-  int weightOf(const Buffer<int>& steps) const {
+  int weightOf(const Buffer<int>& places) const {
     int weight = 0;
-    for (const int step : steps) weight += fronts_.weights[step];
+    for (const int place : places) weight += fronts_.weights[place];
     return weight;
   }
 
@@ -198,10 +198,10 @@ bool minimumDegreeMayWin(const Fronts& dissected) {
 }
 
 bool minimumDegreeWins(const Fronts& greedy, const Fronts& dissected, bool onGpu) {
-  const int freeSteps = onGpu ? tuning::freeStepsOnGpu : tuning::freeStepsOnHost;
+  const int freeLevels = onGpu ? tuning::freeLevelsOnGpu : tuning::freeLevelsOnHost;
   const double saved = dissected.size.flops - greedy.size.flops;
   return saved > tuning::leastSaving * dissected.size.flops &&
-         greedy.height - dissected.height < freeSteps + saved / tuning::flopsPerStep;
+         greedy.height - dissected.height < freeLevels + saved / tuning::flopsPerLevel;
 }
 
 }  // namespace

@@ -15,9 +15,9 @@ struct FrontCost {
   double perTile = 250;
   double perFront = 0;
   /// One more tile column of pivots on the critical path.
-  double perStep = 2000;
-  /// Subtrees of fewer steps than this run beside many others, and their height does not count.
-  int criticalSteps = 12;
+  double perLevel = 2000;
+  /// Subtrees of fewer levels than this run beside many others, and their height does not count.
+  int criticalHeight = 12;
 
   /// A GPU runs all leaves of a small matrix at once, so only its longest path counts. For a large one the number of
   /// tasks does.
@@ -26,7 +26,7 @@ struct FrontCost {
     return rows < 100000 ? FrontCost{60, 0, 300, 0} : FrontCost{250, 500};
   }
 
-  static int steps(int pivots) { return ceilDiv(pivots, tile); }
+  static int tileColumns(int pivots) { return ceilDiv(pivots, tile); }
   /// Along one side, with the border row.
   static int tiles(int pivots, int updateRows) { return ceilDiv(pivots + updateRows + 1, tile); }
 

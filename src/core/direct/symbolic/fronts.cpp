@@ -19,59 +19,59 @@ struct Range {
   int end;
 };
 
-/// Ranges of at most `longest` of the ascending `steps` that do not depend on the others: whole subtrees of the
-/// elimination tree, if the order is a postorder. `firstNeighbor` gives each step's earliest neighbor, or itself.
-std::vector<Range> independentRanges(const Buffer<int>& steps, const Buffer<int>& firstNeighbor, int longest) {
-  const auto stepBefore = [&](int index) { return index > 0 ? steps[index - 1] : none; };
+/// Ranges of at most `longest` of the ascending `places` that do not depend on the others: whole subtrees of the
+/// elimination tree, if the order is a postorder. `firstNeighbor` gives each place's earliest neighbor, or itself.
+std::vector<Range> independentRanges(const Buffer<int>& places, const Buffer<int>& firstNeighbor, int longest) {
+  const auto placeBefore = [&](int index) { return index > 0 ? places[index - 1] : none; };
   std::vector<Range> ranges;
-  for (int end = static_cast<int>(steps.size()); end > 0;) {
-    // Looks back for the earliest start that serves. A step that reaches too far belongs to no range.
-    const int tooFar = stepBefore(end - longest);
+  for (int end = static_cast<int>(places.size()); end > 0;) {
+    // Looks back for the earliest start that serves. A place that reaches too far belongs to no range.
+    const int tooFar = placeBefore(end - longest);
     int begin = end;
-    int reach = steps[end - 1];
+    int reach = places[end - 1];
     int i = end - 1;
-    for (; i >= 0 && firstNeighbor[steps[i]] > tooFar; --i) {
-      reach = std::min(reach, firstNeighbor[steps[i]]);
-      begin = reach > stepBefore(i) ? i : begin;
+    for (; i >= 0 && firstNeighbor[places[i]] > tooFar; --i) {
+      reach = std::min(reach, firstNeighbor[places[i]]);
+      begin = reach > placeBefore(i) ? i : begin;
     }
     if (begin < end) ranges.push_back({begin, end});
-    // In an order without subtrees, such as a band, looking again from the next step would take quadratic time.
+    // In an order without subtrees, such as a band, looking again from the next place would take quadratic time.
     end = begin < end ? begin : std::min(end - 1, end - (end - i) / 2);
   }
   std::reverse(ranges.begin(), ranges.end());
   return ranges;
 }
 
-/// What all eliminators share. Each touches only the elements of its own steps.
+/// What all eliminators share. Each touches only the elements of its own places.
 struct Problem {
   const Graph& graph;
   const Buffer<int>& order;
   Buffer<int> position;
-  Buffer<int> waiting;  ///< for each step, the first of the fronts that wait for it
+  Buffer<int> waiting;  ///< for each place, the first of the fronts that wait for it
   Fronts& fronts;
 };
 
 struct Outcome {
   std::vector<SymbolicFront> finished;
-  std::vector<SymbolicFront> handedUp;  ///< those whose parent is a later step
+  std::vector<SymbolicFront> handedUp;  ///< those whose parent is a later place
   FactorSize size;
 };
 
-/// Eliminates steps in ascending order. The latest front stays open, with its rows in a set, for as long as each step
+/// Eliminates places in ascending order. The latest front stays open, with its rows in a set, for as long as each place
 /// is the parent of the one before: a separator costs its edges and its children's rows, not its entries of L.
 class Eliminator {
  public:
   explicit Eliminator(Problem& problem) : problem_(problem), set_(problem.graph.vertices()) {}
 
-  /// Eliminates the ascending steps in [begin, end), for which the `children` wait.
+  /// Eliminates the ascending places in [begin, end), for which the `children` wait.
   Outcome eliminate(const int* begin, const int* end, std::vector<SymbolicFront> children) {
-    lastStep_ = end[-1];
+    lastPlace_ = end[-1];
     for (SymbolicFront& child : children) {
       const int index = takeSlot();
       pool_[index].front = std::move(child);
       enqueue(index);
     }
-    std::for_each(begin, end, [&](int step) { eliminate(step); });
+    std::for_each(begin, end, [&](int place) { eliminate(place); });
     close();
     return std::exchange(outcome_, {});
   }
@@ -82,17 +82,17 @@ class Eliminator {
     int nextWaiting = none;
   };
 
-  void eliminate(int step) {
-    const int weight = problem_.fronts.weights[step];
-    if (open_ != none && !set_.contains(step)) close();
+  void eliminate(int place) {
+    const int weight = problem_.fronts.weights[place];
+    if (open_ != none && !set_.contains(place)) close();
     const int previous = open_;
     int updateRows = 0;
     if (previous != none) {
-      set_.erase(step);
+      set_.erase(place);
       --setSize_;
       updateRows = pool_[previous].front.updateRows - weight;
     }
-    const int added = gatherRows(step);
+    const int added = gatherRows(place);
     for (int i = 0; i < added; ++i) updateRows += problem_.fronts.weights[added_[i]];
     FactorSize& size = outcome_.size;
     for (int count = updateRows + 1; count <= updateRows + weight; ++count) {
@@ -103,12 +103,12 @@ class Eliminator {
 
     open_ = takeSlot();
     SymbolicFront& front = pool_[open_].front;
-    front = {step, step, weight, updateRows, FrontCost::steps(weight), 0, std::move(front.rows)};
-    problem_.fronts.nextStep[step] = none;
+    front = {place, place, weight, updateRows, FrontCost::tileColumns(weight), 0, std::move(front.rows)};
+    problem_.fronts.nextPlace[place] = none;
     if (previous != none) children_.push_back(previous);
     mergeChildren(front);
     for (const int child : children_) {
-      if (child == previous) recoverRows(pool_[child].front.rows, step, added);
+      if (child == previous) recoverRows(pool_[child].front.rows, place, added);
       outcome_.finished.push_back(pool_[child].front);
       free_.push_back(child);
     }
@@ -123,7 +123,7 @@ class Eliminator {
     rows.resize(setSize_);
     set_.drain(rows.data());
     setSize_ = 0;
-    if (!rows.empty() && rows.front() <= lastStep_) {
+    if (!rows.empty() && rows.front() <= lastPlace_) {
       enqueue(open_);
     } else {
       (rows.empty() ? outcome_.finished : outcome_.handedUp).push_back(pool_[open_].front);
@@ -146,13 +146,13 @@ class Eliminator {
     pool_[index].nextWaiting = std::exchange(problem_.waiting[pool_[index].front.rows.front()], index);
   }
 
-  /// Adds the rows of the step's vertex and of its waiting children to the set. Lists those children in children_ and
+  /// Adds the rows of the place's vertex and of its waiting children to the set. Lists those children in children_ and
   /// the new rows in added_, and returns how many rows are new.
-  int gatherRows(int step) {
-    const int vertex = problem_.order[step];
+  int gatherRows(int place) {
+    const int vertex = problem_.order[place];
     std::size_t most = problem_.graph.degree(vertex);
     children_.clear();
-    for (int child = problem_.waiting[step]; child != none; child = pool_[child].nextWaiting) {
+    for (int child = problem_.waiting[place]; child != none; child = pool_[child].nextWaiting) {
       children_.push_back(child);
       most += pool_[child].front.rows.size();
     }
@@ -160,7 +160,7 @@ class Eliminator {
     int later = 0;
     for (const int neighbor : problem_.graph.adjacent(vertex)) {
       rows[later] = problem_.position[neighbor];
-      later += rows[later] > step ? 1 : 0;
+      later += rows[later] > place ? 1 : 0;
     }
     int added = 0;
     const auto add = [&](int row) {
@@ -177,11 +177,11 @@ class Eliminator {
 
   /// Merges children into `front`, those that add the fewest zeros first, and leaves the others in children_.
   void mergeChildren(SymbolicFront& front) {
-    int tallest = problem_.fronts.cost.criticalSteps;
+    int tallest = problem_.fronts.cost.criticalHeight;
     for (const int child : children_) tallest = std::max(tallest, pool_[child].front.height);
     const auto key = [&](int child) {
       const SymbolicFront& own = pool_[child].front;
-      return std::pair(std::int64_t{own.pivots} * (front.pivots + front.updateRows - own.updateRows), own.lastStep);
+      return std::pair(std::int64_t{own.pivots} * (front.pivots + front.updateRows - own.updateRows), own.lastPlace);
     };
     if (children_.size() > 1)
       std::sort(children_.begin(), children_.end(), [&](int a, int b) { return key(a) < key(b); });
@@ -190,12 +190,12 @@ class Eliminator {
     int below = 0;
     for (const int index : children_) {
       const SymbolicFront& child = pool_[index].front;
-      const bool savesStep =
-          child.height == tallest && FrontCost::steps(child.pivots + front.pivots) <
-                                         FrontCost::steps(child.pivots) + FrontCost::steps(front.pivots);
+      const bool savesLevel =
+          child.height == tallest && FrontCost::tileColumns(child.pivots + front.pivots) <
+                                         FrontCost::tileColumns(child.pivots) + FrontCost::tileColumns(front.pivots);
       if (key(index).first == 0 || Fronts::zerosOfMerged(child, front, front.updateRows) <
                                        problem_.fronts.cost.overhead(child.pivots, child.updateRows) +
-                                           (savesStep ? problem_.fronts.cost.perStep : 0)) {
+                                           (savesLevel ? problem_.fronts.cost.perLevel : 0)) {
         problem_.fronts.merge(child, front, front.updateRows);
         free_.push_back(index);
       } else {
@@ -204,15 +204,15 @@ class Eliminator {
       }
     }
     children_.resize(kept);
-    front.height = std::max(front.height, below + FrontCost::steps(front.pivots));
+    front.height = std::max(front.height, below + FrontCost::tileColumns(front.pivots));
   }
 
-  /// The rows that the open front had before `step` changed the set.
-  void recoverRows(Buffer<int>& rows, int step, int added) {
+  /// The rows that the open front had before `place` changed the set.
+  void recoverRows(Buffer<int>& rows, int place, int added) {
     for (int i = 0; i < added; ++i) set_.erase(added_[i]);
     rows.clear();
     rows.resize(setSize_ + 1);
-    rows[0] = step;
+    rows[0] = place;
     set_.drain(rows.data() + 1);
     for (int i = 1; i <= setSize_; ++i) set_.insert(rows[i]);
     for (int i = 0; i < added; ++i) set_.insert(added_[i]);
@@ -220,7 +220,7 @@ class Eliminator {
 
   Problem& problem_;
   Outcome outcome_;
-  int lastStep_ = 0;
+  int lastPlace_ = 0;
   RowSet set_;
   int setSize_ = 0;
   int open_ = none;
@@ -230,35 +230,35 @@ class Eliminator {
   Buffer<int> added_;
 };
 
-/// Fills in what follows from the order alone, and returns each step's earliest neighbor.
-Buffer<int> prepare(Problem& problem, Buffer<int>& steps) {
+/// Fills in what follows from the order alone, and returns each place's earliest neighbor.
+Buffer<int> prepare(Problem& problem, Buffer<int>& places) {
   const int n = problem.graph.vertices();
-  forEachIndex(n, [&](int step) {
-    problem.position[problem.order[step]] = step;
-    problem.fronts.weights[step] = problem.graph.weights[problem.order[step]];
-    problem.waiting[step] = none;
-    steps[step] = step;
+  forEachIndex(n, [&](int place) {
+    problem.position[problem.order[place]] = place;
+    problem.fronts.weights[place] = problem.graph.weights[problem.order[place]];
+    problem.waiting[place] = none;
+    places[place] = place;
   });
   Buffer<int> firstNeighbor(n);
   forEachPiece(n, problem.graph.verticesPerTask(), [&](int begin, int end) {
-    for (int step = begin; step < end; ++step) {
-      firstNeighbor[step] = problem.graph.firstPosition(problem.order[step], problem.position);
+    for (int place = begin; place < end; ++place) {
+      firstNeighbor[place] = problem.graph.firstPosition(problem.order[place], problem.position);
     }
   });
   return firstNeighbor;
 }
 
-/// Eliminates the ranges side by side, adds what comes of them to `outcomes`, and takes them out of `steps`.
-/// `waiting` holds the fronts whose parents are among the steps, before and after.
-void eliminateRanges(Problem& problem, const std::vector<Range>& ranges, Buffer<int>& steps,
+/// Eliminates the ranges side by side, adds what comes of them to `outcomes`, and takes them out of `places`.
+/// `waiting` holds the fronts whose parents are among the places, before and after.
+void eliminateRanges(Problem& problem, const std::vector<Range>& ranges, Buffer<int>& places,
                      std::vector<SymbolicFront>& waiting, std::vector<Outcome>& outcomes) {
   const auto count = static_cast<int>(ranges.size());
   std::vector<std::vector<SymbolicFront>> children(count + 1);
   for (SymbolicFront& front : waiting) {
     const int parent = front.rows.front();
     const auto range =
-        std::partition_point(ranges.begin(), ranges.end(), [&](Range r) { return steps[r.end - 1] < parent; });
-    const bool inside = range != ranges.end() && steps[range->begin] <= parent;
+        std::partition_point(ranges.begin(), ranges.end(), [&](Range r) { return places[r.end - 1] < parent; });
+    const bool inside = range != ranges.end() && places[range->begin] <= parent;
     children[inside ? range - ranges.begin() : count].push_back(std::move(front));
   }
   const std::size_t first = outcomes.size();
@@ -267,19 +267,19 @@ void eliminateRanges(Problem& problem, const std::vector<Range>& ranges, Buffer<
     Eliminator eliminator(problem);
     for (int r = begin; r < end; ++r) {
       outcomes[first + r] =
-          eliminator.eliminate(steps.data() + ranges[r].begin, steps.data() + ranges[r].end, std::move(children[r]));
+          eliminator.eliminate(places.data() + ranges[r].begin, places.data() + ranges[r].end, std::move(children[r]));
     }
   });
 
   waiting = std::move(children[count]);
-  auto kept = steps.begin() + (count == 0 ? steps.size() : ranges[0].begin);
+  auto kept = places.begin() + (count == 0 ? places.size() : ranges[0].begin);
   for (int r = 0; r < count; ++r) {
     std::vector<SymbolicFront> handedUp = std::move(outcomes[first + r].handedUp);
     std::move(handedUp.begin(), handedUp.end(), std::back_inserter(waiting));
-    kept = std::copy(steps.begin() + ranges[r].end, r + 1 < count ? steps.begin() + ranges[r + 1].begin : steps.end(),
-                     kept);
+    kept = std::copy(places.begin() + ranges[r].end,
+                     r + 1 < count ? places.begin() + ranges[r + 1].begin : places.end(), kept);
   }
-  steps.erase(kept, steps.end());
+  places.erase(kept, places.end());
 }
 
 }  // namespace
@@ -290,13 +290,14 @@ double Fronts::zerosOfMerged(const SymbolicFront& from, const SymbolicFront& int
 }
 
 void Fronts::merge(const SymbolicFront& from, SymbolicFront& into, int updateRows) {
-  const int below = std::max(from.height - FrontCost::steps(from.pivots), into.height - FrontCost::steps(into.pivots));
-  nextStep[from.lastStep] = into.firstStep;
-  into.firstStep = from.firstStep;
+  const int below =
+      std::max(from.height - FrontCost::tileColumns(from.pivots), into.height - FrontCost::tileColumns(into.pivots));
+  nextPlace[from.lastPlace] = into.firstPlace;
+  into.firstPlace = from.firstPlace;
   into.zeros = static_cast<float>(zerosOfMerged(from, into, updateRows));
   into.pivots += from.pivots;
   into.updateRows = updateRows;
-  into.height = below + FrontCost::steps(into.pivots);
+  into.height = below + FrontCost::tileColumns(into.pivots);
 }
 
 Fronts eliminate(const Graph& graph, const Buffer<int>& order, const FrontCost& cost) {
@@ -306,12 +307,12 @@ Fronts eliminate(const Graph& graph, const Buffer<int>& order, const FrontCost& 
 
   std::vector<Outcome> outcomes;
   Team().run(n > 2 * tuning::shortestRange, [&] {
-    Buffer<int> steps(n);
-    const Buffer<int> firstNeighbor = prepare(problem, steps);
+    Buffer<int> places(n);
+    const Buffer<int> firstNeighbor = prepare(problem, places);
     std::vector<SymbolicFront> waiting;
     for (const int parts : tuning::partsByRound) {
-      const int longest = std::max(tuning::shortestRange, ceilDiv(static_cast<int>(steps.size()), parts));
-      eliminateRanges(problem, independentRanges(steps, firstNeighbor, longest), steps, waiting, outcomes);
+      const int longest = std::max(tuning::shortestRange, ceilDiv(static_cast<int>(places.size()), parts));
+      eliminateRanges(problem, independentRanges(places, firstNeighbor, longest), places, waiting, outcomes);
     }
   });
 

@@ -1,4 +1,4 @@
-// The fronts of an elimination before they are numbered. A "step" is the place of a vertex in the given order.
+// The fronts of an elimination before they are numbered. Vertices go by their place in the given order.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +9,13 @@
 namespace Trigon::core {
 
 struct SymbolicFront {
-  int firstStep = 0;  ///< the ends of a list linked by Fronts::nextStep
-  int lastStep = 0;
+  int firstPlace = 0;  ///< the ends of a list linked by Fronts::nextPlace
+  int lastPlace = 0;
   int pivots = 0;      ///< counted in rows of the matrix, as is the next
   int updateRows = 0;  ///< the weight of `rows`
   int height = 0;      ///< the tile columns on the longest path from a leaf up to here
   float zeros = 0;     ///< stored entries that L does not have
-  Buffer<int> rows;    ///< steps, ascending. The first belongs to the parent.
+  Buffer<int> rows;    ///< places, ascending. The first belongs to the parent.
 };
 
 /// What the columns of L add up to.
@@ -28,12 +28,12 @@ struct FactorSize {
 struct Fronts {
   FrontCost cost;
   Buffer<SymbolicFront> list;  ///< children come before their parents
-  Buffer<int> nextStep;        ///< the next step of the same front, or -1
-  Buffer<int> weights;         ///< of each step's vertex
+  Buffer<int> nextPlace;       ///< the next place of the same front, or -1
+  Buffer<int> weights;         ///< of each place's vertex
   FactorSize size;
   int height = 0;
 
-  /// Puts `from`'s steps before those of `into`. The caller sees to the rows.
+  /// Puts `from`'s places before those of `into`. The caller sees to the rows.
   void merge(const SymbolicFront& from, SymbolicFront& into, int updateRows);
   /// The zeros that merging would leave in the front.
   static double zerosOfMerged(const SymbolicFront& from, const SymbolicFront& into, int updateRows);
