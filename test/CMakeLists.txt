@@ -5,7 +5,9 @@ function(trigon_add_core_tests name)
   add_executable(trigon-${name}-tests ${ARGN})
   trigon_use_internals(trigon-${name}-tests)
   target_link_libraries(trigon-${name}-tests PRIVATE Trigon::core trigon_gallery trigon_thread_crew LAPACK::LAPACK GTest::gtest_main)
-  gtest_discover_tests(trigon-${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS core TIMEOUT 300)
+  # Each has several threads, and LAPACK's spin for long on a core that they share.
+  gtest_discover_tests(trigon-${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES LABELS core TIMEOUT 300 PROCESSORS 2)
 endfunction()
 
 if(NOT TRIGON_USE_INSTALLED_CORE)

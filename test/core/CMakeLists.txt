@@ -25,7 +25,7 @@ foreach(run square:3:z square:8:d safeguard:2:d)
   foreach(device host cuda)
     set(name spread.${program}.${device}_${scalar}.np${ranks})
     add_test(NAME ${name} COMMAND trigon-${program}-tests --gtest_filter=*/${device}_${scalar}.*:-Capacity*)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT TRIGON_TEST_RANKS=${ranks} LABELS core TIMEOUT 600
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT TRIGON_TEST_RANKS=${ranks} LABELS core TIMEOUT 600 PROCESSORS 2
       SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
   endforeach()
 endforeach()

@@ -5,6 +5,7 @@
 
 #include "runtime/buffer.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/tasks.hpp"
 
 namespace Trigon::core {
 namespace {
@@ -14,6 +15,13 @@ Buffer<Value> download(const Executor& executor, const Value* data, std::size_t 
   Buffer<Value> result(data != nullptr ? size : 0);
   executor.copy(result.data(), Memory::host, data, executor.memory(), result.size() * sizeof(Value));
   return result;
+}
+
+template <class Value>
+void resizeLarge(std::vector<Value>& values, std::size_t size) {
+  values.reserve(size);
+  adviseHugePages(values.data(), size * sizeof(Value));
+  values.resize(size);
 }
 
 /// A stored diagonal tile is [X; -L21 X] for the inverse X of L11. Column operations that turn X into the identity
@@ -72,40 +80,61 @@ class Exporter {
     }
     const auto powers = download(executor_, matrix_.powers(side), n_);
 
+    auto values = download(executor_, reinterpret_cast<const Scalar*>(factor_.arena(side)), factor_.plan().factorSize);
+
+    const auto forEachEntry = [&](const Front& front, int c, const auto& visit) {
+      const int step = front.firstColumn + c;
+      const bool endsPair = !general && step > 0 && !records_.empty() && records_[step].step > 0 &&
+                            records_[step].row == records_[step - 1].column;
+      for (int r = c / tileSize * tileSize; r < front.size - 1; ++r) {
+        const int position =
+            r < front.pivots ? front.firstColumn + r : updateRows_[front.firstUpdateRow + r - front.pivots];
+        const Scalar value = values[front.entryOffset(r, c)];
+        if (position < n_ && value != Scalar(0) && stepOf[position] >= step - (endsPair ? 1 : 0))
+          visit(stepOf[position], value);
+      }
+    };
     typename SparseFactors<Scalar>::Triangle triangle;
-    std::vector<std::pair<int, Scalar>> entries;
-    for (Front front : fronts_) {
-      auto values =
-          download(executor_, reinterpret_cast<const Scalar*>(factor_.arena(side)) + std::exchange(front.factor, 0),
-                   front.factorSize());
-      for (int c = 0; c < front.pivots; ++c) {
-        const int block = c / tileSize;
-        if (c % tileSize == 0)
-          restoreTile(values.data() + front.tileOffset(block, block), front.stride(block), front.pivotsIn(block));
-        const int step = front.firstColumn + c;
-        const bool endsPair = !general && step > 0 && !records_.empty() && records_[step].step > 0 &&
-                              records_[step].row == records_[step - 1].column;
+    triangle.offsets.resize(n_ + 1);
+    forEachTileColumn([&](const Front& front, int block) {
+      restoreTile(values.data() + front.tileOffset(block, block), front.stride(block), front.pivotsIn(block));
+      for (int c = block * tileSize; c < block * tileSize + front.pivotsIn(block); ++c)
+        forEachEntry(front, c, [&](int, Scalar) { ++triangle.offsets[front.firstColumn + c + 1]; });
+    });
+    std::partial_sum(triangle.offsets.begin(), triangle.offsets.end(), triangle.offsets.begin());
+    resizeLarge(triangle.indices, triangle.offsets.back());
+    resizeLarge(triangle.values, triangle.offsets.back());
+    forEachTileColumn([&](const Front& front, int block) {
+      std::vector<std::pair<int, Scalar>> entries;
+      for (int c = block * tileSize; c < block * tileSize + front.pivotsIn(block); ++c) {
         entries.clear();
-        for (int r = block * tileSize; r < front.size - 1; ++r) {
-          const int position =
-              r < front.pivots ? front.firstColumn + r : updateRows_[front.firstUpdateRow + r - front.pivots];
-          const Scalar value = values[front.entryOffset(r, c)];
-          if (position >= n_ || value == Scalar(0) || stepOf[position] < step - (endsPair ? 1 : 0)) continue;
-          entries.emplace_back(stepOf[position], powers.empty() ? value : value / powers[lines[stepOf[position]]]);
-        }
+        forEachEntry(front, c, [&](int index, Scalar value) {
+          entries.emplace_back(index, powers.empty() ? value : value / powers[lines[index]]);
+        });
         if (!records_.empty())
           std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-        for (const auto& [index, value] : entries) {
-          triangle.indices.push_back(index);
-          triangle.values.push_back(value);
+        std::int64_t k = triangle.offsets[front.firstColumn + c];
+        for (const auto& entry : entries) {
+          triangle.indices[k] = entry.first;
+          triangle.values[k++] = entry.second;
         }
-        triangle.offsets.push_back(static_cast<std::int64_t>(triangle.values.size()));
       }
-    }
+    });
     return triangle;
   }
 
  private:
+  /// Calls body(front, block) for the tile columns that have pivots, side by side.
+  template <class Body>
+  void forEachTileColumn(const Body& body) const {
+    Team().run(factor_.plan().factorSize >= tuning::smallestSharedFactor, [&] {
+      forEachPiece(static_cast<int>(fronts_.size()), tuning::frontsPerPiece, [&](int begin, int end) {
+        for (int f = begin; f < end; ++f)
+          forEachTask(true, fronts_[f].pivotBlocks(), [&](int block) { body(fronts_[f], block); });
+      });
+    });
+  }
+
   FactorArrays<T>& factor_;
   const PreparedMatrix<T>& matrix_;
   const Executor& executor_;
@@ -121,8 +150,10 @@ template <class Scalar>
 SparseFactors<Scalar> exportFactors(FactorArrays<KernelOf<Scalar>>& factor,
                                     const PreparedMatrix<KernelOf<Scalar>>& matrix) {
   const FactorPlan& plan = factor.plan();
-  requireFreeMemory(Executor::host(), plan.factorSize * factor.sides() * std::int64_t{sizeof(Scalar) + sizeof(int)},
-                    "A copy of the factor");
+  requireFreeMemory(
+      Executor::host(),
+      plan.factorSize * static_cast<std::int64_t>(sizeof(Scalar) + factor.sides() * (sizeof(Scalar) + sizeof(int))),
+      "A copy of the factor");
   const Exporter<Scalar> exporter(factor, matrix);
   SparseFactors<Scalar> result;
   result.lower = exporter.run(0, result.rows);
