@@ -194,6 +194,17 @@ TEST_F(Driver, TakesAnySquareMatrixAndSaysHow) {
 #endif
 }
 
+TEST_F(Driver, AssemblesADeck) {
+  scratch.write("part.nas",
+                "GRID,1,,0,0,0\nGRID,2,,1,0,0\nGRID,3,,0,1,0\nGRID,4,,0,0,1\nCTETRA,1,1,1,2,3,4\n"
+                "SPC,1,1,123\nSPC,1,2,123\nSPC,1,3,123\n");
+  // The free corner's stiffness is a sixth of mu, mu, and lambda + 2 mu.
+  const double mu = 1 / 2.6;
+  const double determinant = mu * mu * (0.3 / 0.52 + 2 * mu) / 216;
+  EXPECT_NEAR(solve("--gallery=part.nas")["log_determinant"], std::log(determinant), 1e-13);
+  expectRefusal("--gallery=part.nas --output=part.nas", "would replace the input");
+}
+
 TEST_F(Driver, GivesCoordinatesToTheCoarseLevel) {
   constexpr int nodes = 12 * 13 * 3;
   std::string zeros = "%%MatrixMarket matrix array real general\n" + std::to_string(nodes) + " 3\n";

@@ -12,8 +12,8 @@
 namespace Trigon::driver {
 
 Input readInput(const Request& request, bool impliedTriangle) {
-  std::vector<std::string> taken{request.matrix, request.rhs, request.coordinates, request.parameters,
-                                 request.schurRows};
+  std::vector<std::string> taken{request.matrix,     request.rhs,       request.coordinates,
+                                 request.parameters, request.schurRows, request.gallery};
   const std::size_t inputs = taken.size();
   for (const auto& [option, output] : {std::pair("--output", request.output),
                                        {"--inverse-diagonal", request.inverseDiagonal},

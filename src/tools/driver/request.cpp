@@ -16,7 +16,9 @@ bool parseCommandLine(int argc, char** argv, bool speaker, Request& request) {
   };
   CLI::Option* matrix = add("MATRIX", request.matrix, "FILE", "Matrix Market file, plain or compressed");
   add("--gallery", request.gallery, "FAMILY-SIZE",
-      "A built-in matrix: lap2d, lap3d, lshape, elast, shell, tri, tet, net, helm, stokes, kkt or conv, as in elast-20")
+      "A built-in matrix: lap2d, lap3d, lshape, elast, shell, tri, tet, net, helm, stokes, kkt or conv, as in "
+      "elast-20; "
+      "or a Nastran deck of z88-data")
       ->excludes(matrix);
   add("--rhs", request.rhs, "FILE", "Right-hand sides; by default the matrix times a vector of ones");
   add("--coordinates", request.coordinates, "FILE",

@@ -135,6 +135,10 @@ io::Matrix<Scalar> fromReal(Matrix a) {
 
 template <class Scalar>
 io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder) {
+  if (isDeck(name)) {
+    const std::string file = fs::path(name).filename();
+    return fromReal<Scalar>(cached(cacheFolder, file.substr(0, file.find(".nas")), [&] { return cadPart(name); }));
+  }
   Matrix a = generate(name, cacheFolder);
   if constexpr (io::isComplex<Scalar>) {
     if (findFamily(name)->generate == helmholtz) return io::convert<Scalar>(absorbing(std::move(a)));
@@ -144,13 +148,8 @@ io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder)
 
 template <class Scalar>
 io::Matrix<Scalar> load(const std::string& nameOrPath, const std::string& cacheFolder) {
-  if (findFamily(nameOrPath) != nullptr && !fs::path(nameOrPath).has_extension()) {
+  if (isDeck(nameOrPath) || (findFamily(nameOrPath) != nullptr && !fs::path(nameOrPath).has_extension()))
     return make<Scalar>(nameOrPath, cacheFolder);
-  }
-  const std::string file = fs::path(nameOrPath).filename();
-  if (const std::size_t ending = file.find(".nas"); ending != std::string::npos) {
-    return fromReal<Scalar>(cached(cacheFolder, file.substr(0, ending), [&] { return cadPart(nameOrPath); }));
-  }
   io::AnyMatrix a = io::readMatrix(nameOrPath).matrix;
   if (auto* real = std::get_if<Matrix>(&a)) return fromReal<Scalar>(std::move(*real));
   return io::convert<Scalar>(std::move(a));

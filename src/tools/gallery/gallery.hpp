@@ -7,6 +7,7 @@
 //   net-K              a network on such points in 2D: a spanning tree, and a third as many links again
 //   helm-M, stokes-M, kkt-M   indefinite: Helmholtz, Taylor-Hood Stokes, and a late interior-point system
 //   conv-M             unsymmetric: convection and diffusion
+//   PATH.nas           linear elasticity on a Nastran deck of Debian's z88-data
 #pragma once
 
 #include <string>
@@ -24,8 +25,7 @@ namespace Trigon::gallery {
 template <class Scalar = double>
 io::Matrix<Scalar> make(const std::string& name, const std::string& cacheFolder = {});
 
-/// Like make(), but also takes the path of a Matrix Market file, or of a Nastran deck whose name has ".nas". A complex
-/// file needs a complex Scalar.
+/// Like make(), but also takes the path of a Matrix Market file. A complex file needs a complex Scalar.
 template <class Scalar = double>
 io::Matrix<Scalar> load(const std::string& nameOrPath, const std::string& cacheFolder = {});
 
