@@ -174,6 +174,8 @@ static PetscErrorCode everyRoute(void) {
     PetscCall(solveOnce(types[t], definite, "-@ksp_type trigoncg"));
   }
   PetscCall(solveOnce(baseType, definite, "-@ksp_type trigoncg -@pc_type jacobi -@ksp_trigoncg_gather always"));
+  PetscCall(solveOnce(baseType, indefinite, DIRECT("cholesky") "-@mat_trigon_gather never"));
+  PetscCall(solveOnce(baseType, windy, DIRECT("lu") "-@mat_trigon_gather never -@mat_trigon_factor_precision single"));
   PetscCall(solveOnce(baseType, windy, "-@pc_type asm -@sub_pc_type lu -@sub_pc_factor_mat_solver_type trigon"));
   PetscCall(solveOnce(MATAIJ, definite,
                       "-@pc_type gamg -@mg_coarse_pc_type cholesky -@mg_coarse_pc_factor_mat_solver_type trigon"));

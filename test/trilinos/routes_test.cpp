@@ -108,6 +108,20 @@ Whole changed(Whole a, int row, int column, Scalar value) {
   return a;
 }
 
+TEUCHOS_UNIT_TEST(Routes, SpreadTheFactorIfTold) {
+  const List list = onDevice().set("Gather", "never");
+  for (const Route& route :
+       {byAmesos2("Trigon_Direct", list), byIfpack2("Trigon_Direct", list), byBelos("Trigon_Direct", list)}) {
+    for (const char* name : {"lap3d-9", "stokes-6", "conv-7"}) {
+      out << route.label << ' ' << name << '\n';
+      const Case example(gallery::make<Scalar>(name), Spread::random);
+      const auto x = example.unknowns(2);
+      TEST_EQUALITY(route.solve(example, *example.rhs(2, false), x).ranks, example.a->getComm()->getSize());
+      TEST_SMALL(example.error(*x), bound);
+    }
+  }
+}
+
 TEUCHOS_UNIT_TEST(Routes, TakeBoundaryRowsOfAnySizeAndSlightAsymmetry) {
   Whole bounded = withBoundaryRows(tridiagonal<Scalar>(13));
   entry(bounded, 4, 4) = 1e30;
