@@ -82,7 +82,7 @@ class ConjugateGradient {
   /// Improves the guess x, and gives a result for each column. Not converging is no exception. Throws
   /// NotFinite, on every rank and before x is changed, if b or x is not finite. Waits for the device.
   std::vector<CgResult> solve(DenseView<const Scalar> b, DenseView<Scalar> x,
-                              const CgControl& control = {defaultCgTolerance<Scalar>});
+                              const CgControl& control = CgControl{defaultCgTolerance<Scalar>});
 
   /// Of the preconditioner: `solver` is its name, and for "auto" that of the one in use.
   const Statistics& statistics() const;

@@ -1,7 +1,6 @@
 #include "Trigon/core/analysis.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "runtime/profiling.hpp"
 #include "solver/analyzed_pattern.hpp"
@@ -21,8 +20,6 @@ bool shouldWaitForGpu(const Choice& choice, const PatternView& view, const Place
 
 PatternView repeated(PatternView view, int copies) {
   if (copies <= 1) return view;
-  if (std::int64_t{view.rows} * copies > std::numeric_limits<int>::max())
-    throw InvalidArgument("The batch is too large for 32-bit indices.");
   view.rows *= copies;
   view.entries *= copies;
   return view;
